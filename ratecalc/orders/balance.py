@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,6 +21,7 @@ from ratecalc.threads import one_at_a_time
 from . import inputs
 from .algebra.assumptions import Assumptions, Relation
 from .algebra.regimes import regimes
+from .algebra.scalars import Sample
 from .inputs import Formula, Lets, MacroSource, Name, Reader, Relations, Settings, as_list
 from .posing import Posed, require_present
 from .problem import Problem
@@ -124,7 +125,7 @@ def balance(
     size, integers = _numeric_request(problem, n, integer)
 
     assumptions = Assumptions.of(parameters, facts, problem.positive_constants)
-    cases = cases_of(regimes(partial(answer, problem), assumptions))
+    cases = cases_of(regimes(partial(_by_any_method, problem), assumptions))
     if all(case.reason for case in cases):
         raise InputError(cases[0].reason)
     cases = tuple(map(_without_constants if reading.is_order_only else _with_numeric_limit, cases))
@@ -138,12 +139,28 @@ def balance(
         if reading.is_order_only:
             verdicts = tuple(replace(verdict, constant_excess=None) for verdict in verdicts)
         result = replace(result, chosen=chosen, at=verdicts)
-    if size is not None and cases[0].rate is not None:
+    if size is not None and cases[0].outcome == "optimum":
         from .numeric.optimum import numeric_optimum  # scipy is slow to import
 
         guess = {x: cases[0].in_full(x.name) for x in variables}
         result = replace(result, numeric=numeric_optimum(problem, size, guess, integers))
     return result
+
+
+def _by_any_method(problem: Problem, sample: Sample) -> Case:
+    """The answer in powers and logs or, failing that, the first that another method proves."""
+    try:
+        return answer(problem, sample)
+    except Undecided:
+        for method in _further_methods():
+            with suppress(Undecided):
+                return method(problem, sample)
+        raise
+
+
+def _further_methods() -> list[Callable[[Problem, Sample], Case]]:
+    """Each gives a case with a `minimum`, or raises Undecided. Few bounds need them imported."""
+    return []
 
 
 def _without_constants(case: Case) -> Case:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import sympy
 from sympy.logic.boolalg import Boolean
@@ -57,6 +57,24 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class Minimum:
+    """A minimum that an order can't express: an exponential, or a sum with its second term."""
+
+    terms: tuple[sympy.Expr, ...]
+    """Its summands, the largest first."""
+    claim: Literal["equality", "expansion", "ratio", "order", "log order"]
+    """The minimum is the value; is the value plus O(remainder); has a ratio to it that tends to 1;
+    is within a constant factor of it; or has a log within a constant factor of its log."""
+    certificate: Any
+    """Its `kind` names the module that writes it out, and the one that replays it from a file."""
+    remainder: sympy.Expr | None = None
+
+    @property
+    def value(self) -> sympy.Expr:
+        return sympy.Add(*self.terms)
+
+
+@dataclass(frozen=True)
 class Case:
     """What is optimal where `when` holds. Mappings are keyed by the names of the variables."""
 
@@ -83,9 +101,12 @@ class Case:
     limit: Limit | None = None
     """Where the rate is a constant that has no closed form."""
     minimiser: Mapping[str, sympy.Expr] = field(default_factory=dict)
-    """The exact minimiser at every large n, where orders leave a range."""
+    """A choice for which the claim of `minimum` holds. Without that, the exact minimiser at every
+    large n, where orders leave a range."""
     falls_towards: Mapping[str, int] = field(default_factory=dict)
     """The bound is shown to fall for ever as each of these grows (1) or shrinks (-1)."""
+    minimum: Minimum | None = None
+    """With it, `rate` and `choice` are given only where they are orders."""
 
     @property
     def has_constant_rate(self) -> bool:
@@ -93,7 +114,7 @@ class Case:
 
     def in_full(self, name: str) -> sympy.Expr:
         """A variable's choice as a formula: its order, times its constant where that is known."""
-        if self.reducible:
+        if self.reducible and not self.minimum:
             return self.reducible.in_full(name)
         for known in (self.minimiser, self.example):
             if name in known:
@@ -114,6 +135,7 @@ class Case:
             self.constants and tuple(self.constants.approached_at),
             (*self.example, None, *self.minimiser, *self.falls_towards.items()),
             self.limit and self.limit.problem,
+            self.minimum,
         )
         exponents = [power for order in orders if order for power in order.exponents]
         formulas = [*self.example.values(), *self.minimiser.values()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from ratecalc.orders.algebra.growth import Scale
@@ -17,6 +18,9 @@ from ratecalc.orders.solve.steep_tail import with_steep_tail
 
 from .decoding import Decoder, expression, formula, require
 
+_KINDS: dict[str, str] = {}
+"""For each kind of certificate of a `minimum`, the module here with its `replay`."""
+
 
 def replay_rate(problem: Problem, cases: Sequence[Any], decoder: Decoder) -> None:
     """Raises unless just one case applies at the sample, and its certificate proves its rate."""
@@ -29,6 +33,11 @@ def _replay_case(problem: Problem, case: Any, decoder: Decoder) -> None:
     if case["outcome"] in ("infeasible", "undefined"):  # it claims no rate, and has no certificate
         require(case["rate"] is None, "a rate has no certificate")
         return
+    if stored := case.get("minimum_certificate"):
+        require(stored["kind"] in _KINDS, "the certificate is of an unknown kind")
+        import_module(f"{__package__}.{_KINDS[stored['kind']]}").replay(problem, case, decoder)
+        if not case["certificate"]:
+            return
     stored, scale = (
         decoder.first_that_applies(case["certificate"]),
         scale_for(problem, decoder.sample),

@@ -30,6 +30,7 @@ from ratecalc.render.document import (
     say,
 )
 from ratecalc.render.prose import condition, relation, sentence
+from ratecalc.render.views.minima import minimum as formula_view
 
 from . import proof
 
@@ -39,6 +40,8 @@ _LONGEST_EXACT_NUMBER = 16
 def blocks(case: Case, problem: Problem, explain: bool) -> list[Block]:
     if case.reason:
         return [say(f"There is no answer: {case.reason}.")]
+    if case.minimum:
+        return formula_view.blocks(case, problem, explain)
     if case.reducible:
         opening = say(
             "The bound does not tend to 0, even at its minimum. It tends to its constant term ",
@@ -263,6 +266,8 @@ def _formulas(named: Mapping[str, sympy.Expr], large: sympy.Symbol) -> dict[str,
 
 def _exact_json(case: Case) -> dict[str, Any]:
     """`minimum` and `minimiser`, where orders are not the whole answer."""
+    if case.minimum:
+        return formula_view.as_json(case)
     minimum, minimiser = None, dict(case.minimiser)
     if case.has_constant_rate and case.constants and case.constants.is_exact:
         minimum = json_values.expression(case.constants.rate)
