@@ -16,7 +16,7 @@ from .bend import BENT, Shape, hints_at_floor, shape_of
 from .law import Law, fit_floor, fit_power
 from .points import Points
 from .regression import Array, IntervalEstimate
-from .slope import TOLERANCE, Slope, Verdict, judge_interval, seeds_to_settle
+from .slope import TOLERANCE, Slope, Verdict, excludes_prediction, judge_interval, seeds_to_settle
 
 if TYPE_CHECKING:
     from .expected import Expected
@@ -172,6 +172,12 @@ class Curve:
         gap = self._last_slope() - predicted
         holds = {"slower": gap > tolerance, "faster": gap < -tolerance}
         return verdict if holds.get(verdict) else "inconclusive"
+
+    @property
+    def excludes_prediction(self) -> bool | None:
+        """None without an expected rate, or without an interval."""
+        expected = self.question.expected
+        return expected and excludes_prediction(self.interval, expected.power)
 
     @property
     def seeds_to_settle(self) -> int | None:

@@ -64,6 +64,10 @@ class LearningCurves(Result):
     def verdict(self) -> Verdict | None:
         return self._only("verdict")
 
+    @property
+    def excludes_prediction(self) -> bool | None:
+        return self._only("excludes_prediction")
+
     def figure(self) -> Figure:
         """The curves on log-log axes with their fits, above their local slopes."""
         return self._figure()

@@ -16,6 +16,7 @@ Verdict = Literal["confirmed", "slower", "faster", "inconclusive"]
 
 TOLERANCE = 0.1
 MOST_SEEDS = 1000
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,13 @@ def judge_interval(
     if abs(gap) > tolerance and not low <= 0 <= high:
         return "slower" if gap > 0 else "faster"
     return "inconclusive"
+
+
+def excludes_prediction(interval: tuple[float, float] | None, predicted: float) -> bool | None:
+    """None without an interval. A `confirmed` slope is near the prediction, but may exclude it."""
+    if interval is None:
+        return None
+    return not interval[0] - _ROUNDING <= predicted <= interval[1] + _ROUNDING
 
 
 def seeds_to_settle(slope: Slope, predicted: float, tolerance: float = TOLERANCE) -> int | None:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from ratecalc import InputError
+import ratecalc
 from ratecalc.curves.slope import Slope, fit_slope, judge, log_log_slope, seeds_to_settle
 
 SIZES = 512 * 2 ** np.arange(7)
@@ -95,3 +96,15 @@ def test_no_number_of_seeds_settles_an_estimate_on_the_boundary():
 def test_curves_without_a_slope_are_refused(sizes, curves, cause):
     with pytest.raises(InputError, match=cause):
         fit_slope(sizes, curves)
+
+
+@pytest.mark.parametrize(
+    ("power", "verdict", "excluded"),
+    [(-0.5, "confirmed", False), (-0.55, "confirmed", True), (-0.7, "faster", True)],
+)
+def test_an_interval_that_excludes_the_prediction_is_reported(power, verdict, excluded):
+    sizes = [10**k for k in range(1, 7)]
+    result = ratecalc.slope({"n": sizes, "error": [n**power for n in sizes]}, expect="n^(-1/2)")
+    content = result.to_json()
+    assert (content["verdict"], content["excludes_prediction"]) == (verdict, excluded)
+    assert ("excludes the expected slope" in " ".join(str(result).split())) == excluded

@@ -27,7 +27,7 @@ from ratecalc.render.document import (
     flat,
     say,
 )
-from ratecalc.render.views.experiments.phrases import fixed
+from ratecalc.render.views.experiments.phrases import exclusion, fixed
 
 _MOST_ROWS = 20
 _FLAGS = [f"--{name.replace('_', '-')}" for name in inspect.signature(slope).parameters]
@@ -216,7 +216,8 @@ def _estimate(estimate: IntervalEstimate, form: Callable[[float], Math] = decima
 def _verdict(curve: Curve) -> Block:
     plain = curve.disagreeing_without_log
     doubt = f" With the log factor left in, it would be: {plain.verdict}." if plain else ""
-    return say(f"Verdict: {curve.verdict}. {_reason(curve)}{doubt}")
+    excluded = exclusion(str(curve.verdict), curve.excludes_prediction, "the expected slope")
+    return say(f"Verdict: {curve.verdict}. {_reason(curve)}{excluded}{doubt}")
 
 
 def _reason(curve: Curve) -> str:
@@ -320,6 +321,7 @@ def _curve_json(curve: Curve) -> dict[str, Any]:
     }
     if question.expected:
         content |= {"verdict": curve.verdict, "seeds_to_settle": curve.seeds_to_settle}
+        content["excludes_prediction"] = curve.excludes_prediction
         content |= {"predicted": question.expected.power, "tolerance": question.tolerance}
     if question.expected and question.expected.derived:
         symbol = question.expected.derived[0]

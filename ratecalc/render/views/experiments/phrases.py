@@ -108,6 +108,15 @@ def equation(name: str, value: Fraction | int) -> Math:
     return math(sympy.Symbol(name), "=", sympy.Rational(str(value)))
 
 
+def exclusion(verdict: str, excludes: bool | None, expected: str = "the prediction") -> str:
+    """To follow a verdict's reason, with its leading space. `slower` and `faster` imply it."""
+    if not excludes or verdict in ("slower", "faster"):
+        return ""
+    if verdict == "confirmed":
+        return f" But the interval excludes {expected}: the measured power is near it, not equal."
+    return f" The interval excludes {expected}."
+
+
 def fixed(value: float) -> Math:
     return Math(f"{value:.3f}", f"{value:.3f}")
 
