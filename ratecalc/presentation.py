@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from importlib import import_module
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
+from .formulas.printing import as_typed
 from .render.document import Block, Whereabouts
 from .render.writers import latex, markdown, text
 from .result import Result, seal_of
@@ -66,8 +68,14 @@ _FIGURES = {
 }
 
 
+def _in_own_names(result: Result) -> AbstractContextManager[None]:
+    pasted = getattr(result, "reading", None)
+    return as_typed(pasted.spellings if pasted else {})
+
+
 def as_json(result: Result) -> dict[str, Any]:
-    content = {"schema": 1, **import_module(_VIEWS[type(result).__name__]).as_json(result)}
+    with _in_own_names(result):
+        content = {"schema": 1, **import_module(_VIEWS[type(result).__name__]).as_json(result)}
     if pasted := getattr(result, "reading", None):
         content |= import_module("ratecalc.render.views.bounds.reading").as_json(pasted)
     has_proofs = "assume" in content or any("certificate" in c for c in content.get("claims", ()))
@@ -79,6 +87,11 @@ def figure(result: Result) -> Figure:
 
 
 def render(result: Result, format: str, explain: bool, standalone: bool) -> str:
+    with _in_own_names(result):
+        return _render(result, format, explain, standalone)
+
+
+def _render(result: Result, format: str, explain: bool, standalone: bool) -> str:
     view = import_module(_VIEWS[type(result).__name__])
     # A view may give some formats as they are, with no document: CSV, or one bare formula.
     if (

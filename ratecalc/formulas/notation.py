@@ -35,6 +35,8 @@ class Reading:
     is_order_only: bool = False
     """Whether a part was replaced by its order, so that constants are lost."""
     up_to_logs: bool = False
+    spellings: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The LaTeX of each name that was typed in a way of its own, as \\varepsilon is."""
 
     @property
     def sentences(self) -> tuple[str, ...]:
@@ -63,6 +65,8 @@ class StandIn:
     """The estimate of its log, for a binomial or a factorial."""
     variables: tuple[sympy.Symbol, ...] = ()
     inner: tuple[StandIn, ...] = ()
+    value: sympy.Expr | None = None
+    """A factorial itself, for where there is no estimate, or one would not do."""
 
     @property
     def is_exact(self) -> bool:
@@ -81,6 +85,7 @@ class Notation:
     """Set values, which decide the case of a sum."""
     quantities: dict[tuple[str, ...], Quantity] = field(default_factory=dict)
     stand_ins: dict[sympy.Symbol, StandIn] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)
     lets_used: set[tuple[str, ...]] = field(default_factory=set)
     absorbed: set[sympy.Symbol] = field(default_factory=set)
     """Symbols that were typed, though the formula as read may have lost them."""
@@ -93,6 +98,10 @@ class Notation:
     """Where the estimates are valid."""
     is_order_only: bool = False
     up_to_logs: bool = False
+    all_vary: bool = False
+    """As in a claim, where no symbol is a constant."""
+    has_other_limit: bool = False
+    """Whether what grows is a formula such as 1/delta, so that a name in it may shrink."""
 
     def source(
         self, text: str, known: Iterable[str], varying: Iterable[str], is_display: bool = True
@@ -129,6 +138,14 @@ class Notation:
             name = next(name for name in names if name not in taken)
             self.quantities[identity] = Quantity(name, " ".join(typed.split()), is_compound)
         return self.quantities[identity]
+
+    def spell(self, name: str, typed: str) -> None:
+        """Keep the first way in which a name is typed, to typeset it so."""
+        if latex := opaque.name_in_latex(typed, name):
+            first = self.spellings.setdefault(name, latex)
+            if first != latex and first.replace(r"\var", "\\") == latex.replace(r"\var", "\\"):
+                both = (shown(first), " and ", shown(latex))
+                self.notes.append(("Warning: ", *both, " are read as one symbol."))
 
     def stand_in(self, stand_in: StandIn) -> sympy.Symbol:
         symbol = sympy.Dummy("stand_in")
@@ -177,6 +194,8 @@ class Notation:
         self, stand_in: StandIn, obstacle: str, is_inverted: bool, used: list[StandIn]
     ) -> sympy.Expr:
         estimate, typed = stand_in.estimate, " ".join(stand_in.typed.split())
+        if stand_in.value is not None and (estimate is None or obstacle):
+            return stand_in.value
         if estimate is None:
             raise InputError(f"{typed} needs whole numbers, and small ones")
         if stand_in.kind == "o_":
@@ -227,7 +246,10 @@ class Notation:
                         return None
                     provided = (*estimate.provided, (rest, ">=", sympy.S.One))
                     estimate = Estimate(estimate.value, provided=provided)
-                log = self.stand_in(StandIn(rf"\log {stand_in.typed}", "sum", estimate))
+                value = None if stand_in.value is None else sympy.log(stand_in.value)
+                log = self.stand_in(
+                    StandIn(rf"\log {stand_in.typed}", "sum", estimate, value=value)
+                )
                 return log + limits.apply(sympy.log, [rest])
         return None
 
@@ -293,7 +315,8 @@ class Notation:
                 )
             )
         unique = tuple(dict.fromkeys([*notes, *alike]))
-        return Reading(self.name, quantities, unique, self.is_order_only, self.up_to_logs)
+        precision = (self.is_order_only, self.up_to_logs)
+        return Reading(self.name, quantities, unique, *precision, {**self.spellings})
 
 
 def _is_open(condition: Condition, typed: str) -> bool:

@@ -45,6 +45,8 @@ _REPLACED = {  # by what amsmath and amssymb have, and by what is the same in ma
 }
 _OF_CHARACTER = {
     **{char: f"\\{name}" for char, name in spelling.LETTER_OF_CHARACTER.items()},
+    "ε": r"\varepsilon", "φ": r"\varphi", "ς": r"\varsigma", "ϵ": r"\epsilon", "ϕ": r"\phi",
+    "ϑ": r"\vartheta", "ϱ": r"\varrho", "ϰ": r"\varkappa",
     "‖": r"\|", "′": "'", "∗": "*", "⟨": r"\langle", "⟩": r"\rangle", "∞": r"\infty",
     "∇": r"\nabla", "·": r"\cdot", "≤": r"\le", "≥": r"\ge", "∈": r"\in", "⊤": r"\top",
     "∑": r"\sum", "∫": r"\int",
@@ -124,6 +126,22 @@ def as_latex(typed: str) -> str:
     if depth or "^^" in latex:  # TeX reads ^^5c as a backslash
         raise InputError("this quantity is not well-formed LaTeX")
     return latex
+
+
+def name_in_latex(typed: str, name: str) -> str | None:
+    r"""The LaTeX of a plain name as it was typed, as \lambda_{\min}. None if the name says all."""
+    if typed.isascii() and not re.search(r"\\|var", typed):
+        return None
+    letters = (char if char in _OF_CHARACTER else spelling.ordinary(char) for char in typed)
+    try:
+        latex = as_latex(re.sub(r"\{\s*\\rm\b\s*(\w+)\}", r"{\\mathrm{\1}}", "".join(letters)))
+    except InputError:
+        return None
+    stem, _, index = (part.strip() for part in latex.partition("_"))
+    if "_" in name and not index:  # it stands after the exponent, as in \sigma^2_n
+        index = ",".join(_word(part).strip() for part in name.split("_")[1:])
+    index = index[1:-1].strip() if index.startswith("{") else index
+    return f"{stem}_{{{index}}}" if index else stem
 
 
 def _word(word: str) -> str:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
@@ -11,15 +14,32 @@ from itertools import pairwise
 
 import sympy
 
+from .aliases import unaliased
 from .opaque import Quantity, as_latex
 from .spelling import is_factor_by_custom
 
 _GREEK = frozenset(
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "  # noqa: SIM905
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega".split()
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+    "ell".split()
 )
 _ENDS_RAISED = re.compile(r"(?:'|\^[^|)\]]*|\^\{\(.*\)\})(?:_[^|)\]]*)?\Z")
 _USUAL_LARGE = sympy.Symbol("n")
+_SPELLINGS: ContextVar[tuple[tuple[str, str], ...]] = ContextVar("spellings", default=())
+_WHOLE_WORD = re.compile(r"\\math(?:it|rm|sf|tt)|\\operatorname")
+
+
+@contextmanager
+def as_typed(spellings: Mapping[str, str]) -> Iterator[None]:
+    r"""Meanwhile `latex` writes these names in the author's way, as \varepsilon for epsilon.
+
+    The spelling is no part of a symbol, so that results hold sympy's own, which a program can name.
+    """
+    before = _SPELLINGS.set(tuple(spellings.items()))
+    try:
+        yield
+    finally:
+        _SPELLINGS.reset(before)
 
 
 def plain(expression: sympy.Expr, large: sympy.Symbol = _USUAL_LARGE, flat: bool = False) -> str:
@@ -27,12 +47,16 @@ def plain(expression: sympy.Expr, large: sympy.Symbol = _USUAL_LARGE, flat: bool
 
     `flat` is the style of a growth order: negative exponents in place of fractions and roots.
     """
-    return _Plain(large, flat).show(expression)
+    return _Plain(_name_in(large), flat).show(unaliased(expression))
 
 
 def latex(expression: sympy.Expr, large: sympy.Symbol = _USUAL_LARGE, flat: bool = False) -> str:
     """The formula in LaTeX, with the options of `plain`."""
-    return _Latex(large, flat).show(expression)
+    return _Latex(_name_in(large), flat, spellings=_SPELLINGS.get()).show(unaliased(expression))
+
+
+def _name_in(large: sympy.Symbol) -> sympy.Symbol:
+    return next(iter(unaliased(large).free_symbols))
 
 
 def _is_negative(term: sympy.Expr) -> bool:
@@ -93,6 +117,7 @@ class _Layout(ABC):
     large: sympy.Symbol
     flat: bool
     in_exponent: bool = False
+    spellings: tuple[tuple[str, str], ...] = ()
 
     @lru_cache(maxsize=4096)  # noqa: B019 - sorting prints each part again
     def show(self, expression: sympy.Expr) -> str:
@@ -191,6 +216,8 @@ class _Layout(ABC):
             return (self.symbol("pi") if base == sympy.pi else "e") + raised
         if base.is_Integer and base > 0 and "0000" not in str(base):
             return str(base) + raised
+        if isinstance(base, sympy.factorial):
+            return inner.factorial(base.args[0], bool(raised)) + raised
         if base.is_Function or isinstance(base, sympy.Max | sympy.Min):
             parts = sorted(base.args, key=lambda part: (not part.is_number, self.term_rank(part)))
             arguments = [inner.show(part) for part in parts]
@@ -198,6 +225,17 @@ class _Layout(ABC):
         if base.is_Add or base.is_Mul or base.is_Pow or base.is_Number:
             return self.brackets(inner.show(base)) + raised
         return self.symbol(str(base)) + raised
+
+    def factorial(self, argument: sympy.Expr, is_raised: bool) -> str:
+        """m! and (2m + 1)!, but Gamma(d/2 + 1) and Gamma(a) where that is how one writes it."""
+        terms = argument.as_coefficients_dict()
+        is_whole = all(
+            k.is_Integer and (x.is_Symbol or (x == 1 and k > 0)) for x, k in terms.items()
+        )
+        if not is_whole:
+            return self.symbol("Gamma") + self.brackets(self.show(argument + 1))
+        shown = self.show(argument) if argument.is_Symbol else self.brackets(self.show(argument))
+        return self.brackets(f"{shown}!") if is_raised else f"{shown}!"
 
     def exponent(self, exponent: sympy.Expr) -> str:
         return replace(self, flat=False, in_exponent=True).show(exponent)
@@ -291,8 +329,9 @@ class _Plain(_Layout):
 class _Latex(_Layout):
     def symbol(self, name: str) -> str:
         stem, _, subscript = name.partition("_")
-        indices = subscript.replace("_", ",")
-        return self.word(stem) + (f"_{{{self.word(indices)}}}" if indices else "")
+        indices = ",".join(map(self.word, re.split("[,_]", subscript))) if subscript else ""
+        usual = self.word(stem) + (f"_{{{indices}}}" if indices else "")
+        return dict(self.spellings).get(name, usual)
 
     def quantity(self, quantity: Quantity, is_raised: bool) -> str:
         shown = as_latex(quantity.typed)
@@ -348,7 +387,7 @@ class _Latex(_Layout):
             is_open = re.search(r"\\log\S* \S+$", before) and not before.endswith(")")
             if _starts_with_a_number(after) or (is_open and not after.startswith(r"\log")):
                 text += r" \cdot "
-            elif r"\mathit" in (after[:7], before[:7]) and not after.startswith(r"\log"):
+            elif any(map(_WHOLE_WORD.match, (before, after))) and not after.startswith(r"\log"):
                 text += r" \cdot " if after.startswith(("(", r"\left")) else r"\,"
             elif before.startswith("{") and after.startswith(("(", r"\left")):
                 text += r"\,"  # or the bracket would pass for a quantity's argument

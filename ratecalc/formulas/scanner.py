@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise, takewhile
 
 from lark import Token
 
@@ -47,6 +47,9 @@ _NOTATION = re.compile(
     r"(?P<binom>\\binom(?![A-Za-z]))|(?P<bang>!(?![=!]))|(?<=[)\]])_(?:\+|\{\s*\+\s*\})"
     r"|(?<=[)\]])\^\{\s*\+\s*\}"
 )
+_GAMMA = r"(?:(?<![A-Za-z_\\])\\?Gamma|\\Gamma|Γ)(?![A-Za-z0-9_])"
+_POWER = r"(?:\^(?:\w|\{[^{}]*\}))?"
+_GAMMA_CALL = re.compile(rf"{_GAMMA}(?={_POWER}(?P<gap>\s*)(?:\\(?:left|[bB]igg?l?)\s*)?\()")
 _SHAPES = {"NUMBER": "1", "NAME": "n", "QUANTITY": "q", "SLASH": "/", "CARET": "^"}
 _SHAPES |= {"FUNCTION": "F", "CLOSE": ")"} | dict.fromkeys(["SIGN", "RELATION", "COMMA"], "+")
 
@@ -63,6 +66,9 @@ def scan(source: Source) -> list[Token]:
         tokens.pop()
     _match_brackets(source, tokens)
     tokens = resolve_words(source, tokens)
+    for each in tokens:
+        if source.notation and each.type == "NAME":
+            source.notation.spell(str(each), source.text[slice(*span(each))])
     return _mark_latex_arguments(source, _with_customary_logs(source, tokens))
 
 
@@ -125,6 +131,8 @@ def _notation_at(
     for end in extents.named(source, text, position) if source.notation.lets else ():
         if source.notation.is_given(text[position:end]):
             return one("QUANTITY", text[position:end], end)
+    if end := _end_of_gamma(source, text, position):
+        return one("FUNCTION", "Gamma", end)
     if sign := extents.order_sign(text, position):
         return one("FUNCTION", f"order:{sign[0]}", sign[1])
     if operator := extents.big_operator(text, position):
@@ -141,6 +149,19 @@ def _notation_at(
         )
         return one(kind, value, match.end())
     return None
+
+
+def _end_of_gamma(source: Source, text: str, position: int) -> int | None:
+    """Gamma before one bracketed argument is the function, unless it is also used as a name."""
+    call = _GAMMA_CALL.match(text, position)
+    if not call or (call["gap"] and not source.is_latex) or "Gamma" in source.known:
+        return None
+    if any(not _GAMMA_CALL.match(text, use.start()) for use in re.finditer(_GAMMA, text)):
+        return None
+    inside = text[text.index("(", call.end()) + 1 :]
+    depths = accumulate((char in "({") - (char in ")}") for char in inside)
+    outer = takewhile(lambda pair: pair[1] >= 0, zip(inside, depths, strict=True))
+    return None if (",", 0) in outer and "\\," not in inside else call.end()
 
 
 def _ends_in_notation(source: Source, text: str, position: int, word: str) -> bool:

@@ -63,6 +63,8 @@ class ChainSource:
     """Values that hold unless the user sets others."""
     at: Mapping[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
     """The source's own choice of the variables."""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """As in a `Reading`."""
 
 
 def read_chain(path: Path, macros: MacroSource = None) -> ChainSource:
@@ -186,7 +188,8 @@ def _source(tables: dict[str, Any], lines: _Lines, macros: MacroSource) -> Chain
             known = {chain.large, *chain.open_parameters, *values}
             if x not in chain.variables or not value.free_symbols <= known:
                 raise InputError(f"it gives a variable of over, in {chain.large} and parameters")
-    return ChainSource(chain, set=values, at=at, **{key: top[key] for key in _ABOUT if key in top})
+    about = {key: top[key] for key in _ABOUT if key in top}
+    return ChainSource(chain, set=values, at=at, spellings=reader.notation.spellings, **about)
 
 
 def left_names(claim: str) -> list[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 import sympy
 
 from ratecalc.errors import InputError, Undecided
+from ratecalc.formulas.notation import Reading
 from ratecalc.orders import inputs
 from ratecalc.orders.derivation.attribution import Attribution, attribute
 from ratecalc.orders.derivation.lemmas import Lemma, LemmaChain
@@ -66,6 +67,10 @@ class Derived(Result):
         """The least value of the bound, or of a lower bound's reciprocal, for all parameters."""
         is_whole = all(route.uniform for route in self.routes)
         return tuple(case for route in self.routes for case in route.uniform if is_whole)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(spellings=self.source.spellings)
 
     @property
     def unused(self) -> list[Lemma]:
@@ -218,4 +223,5 @@ def _derived(
             f"a chain may hold at most {MAX_VARIABLES} variables and {MAX_PARAMETERS} parameters"
         )
     source = replace(source, at={x: reader.settled(value) for x, value in source.at.items()})
+    source = replace(source, spellings={**reader.notation.spellings, **source.spellings})
     return Derived(source, chain, routes_of(chain, in_full))

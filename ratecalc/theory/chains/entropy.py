@@ -34,6 +34,7 @@ from ratecalc.theory.sources.entropy import LEAST_SQUARES, MINIMAX, SIZE, Entrop
 from ratecalc.theory.sources.symbols import n
 
 if TYPE_CHECKING:
+    from ratecalc.formulas.notation import Reading
     from ratecalc.orders.inputs import MacroSource, Relations, Settings
 
 _INVERSE = sympy.Dummy("u")
@@ -97,6 +98,7 @@ class EntropyRate(Result):
     assumed: tuple[Relation, ...]
     solved: tuple[Solved, ...]
     gaps: tuple[Gap, ...]
+    reading: Reading | None = None
 
     @property
     def cases(self) -> tuple[Case, ...]:
@@ -179,7 +181,8 @@ def from_entropy(
         with suppress(Undecided):
             both = regimes(partial(_gap, entropy), assumptions)
             gaps = [replace(each.answer, when=each.when) for each in both if each.answer.orders]
-    return EntropyRate(theorem, entropy, reader.values, tuple(assumed), tuple(solved), tuple(gaps))
+    answers = (tuple(assumed), tuple(solved), tuple(gaps))
+    return EntropyRate(theorem, entropy, reader.values, *answers, reader.reading())
 
 
 def solve(theorem: EntropyTheorem, entropy: Entropy, sample: Sample) -> Solved:

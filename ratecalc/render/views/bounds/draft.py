@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from ratecalc.errors import with_flags
+from ratecalc.formulas.printing import as_typed
 from ratecalc.orders.check import Checked
 from ratecalc.orders.drafts.comments import Directions
 from ratecalc.orders.drafts.report import CheckedDraft
@@ -33,11 +35,16 @@ def document(result: CheckedDraft, explain: bool) -> list[Block]:
     blocks: list[Block] = []
     for claim in result.entries:
         if claim.verdict != "skipped" or claim.is_marked or explain:
-            blocks += _entry(claim, explain)
+            with _in_own_names(claim):
+                blocks += _entry(claim, explain)
     blocks += [
         say(_text(f"{part.place}: not read: {_reason(part.reason)}.")) for part in result.unread
     ]
     return [*blocks, say(_summary(result))]
+
+
+def _in_own_names(claim: DraftClaim) -> AbstractContextManager[None]:
+    return as_typed(claim.checked.reading.spellings if claim.checked else {})
 
 
 def _entry(claim: DraftClaim, explain: bool) -> list[Block]:
@@ -147,5 +154,6 @@ def _claim_json(claim: DraftClaim) -> dict[str, Any]:
     }
     if claim.reason:
         return content | {"reason": _reason(claim.reason)}
-    answer = claim_view.as_json(claim.checked) if claim.checked else {}
+    with _in_own_names(claim):
+        answer = claim_view.as_json(claim.checked) if claim.checked else {}
     return content | {"read_as": answer.pop("claim", None)} | answer
