@@ -20,7 +20,7 @@ from ratecalc.orders.inputs import (
     Relations,
     Settings,
     as_list,
-    name_of,
+    name_of_large,
 )
 from ratecalc.result import Result
 from ratecalc.threads import one_at_a_time
@@ -120,7 +120,7 @@ def explore(
     paper["approximation-constant"] = approximation_constant
     paper["depth-constant"] = depth_constant
     given = [(name, value) for name, value in paper.items() if value is not None]
-    sized = [] if n is None else [(name_of(large, Macros.of(macros)), n)]
+    sized = [] if n is None else [(name_of_large(large, Macros.of(macros)), n)]
     reading = AS_TYPED
     if formula is None:
         own = {"over": over, "set": set, "assume": assume, "subject_to": subject_to}

@@ -10,6 +10,7 @@ from typing import Any
 import sympy
 
 from ratecalc.errors import InputError
+from ratecalc.formulas.aliases import Alias
 from ratecalc.formulas.numbers import Number
 from ratecalc.formulas.printing import plain
 from ratecalc.orders.algebra.assumptions import Assumptions, condition, condition_text
@@ -167,7 +168,7 @@ def _command(problem: Problem) -> str:
     """The matching command. It needs no --assume, since the sliders set every parameter."""
     # Opaque quantities go by their Python names, as plain text can't hold their LaTeX.
     symbols = {x for part in problem.expressions for x in part.free_symbols}
-    names = {x: sympy.Symbol(x.name) for x in symbols}
+    names = {x: sympy.Symbol(x.name) for x in symbols if not isinstance(x, Alias)}
     limits = (c.map(lambda side: side.xreplace(names)) for c in problem.constraints)
     options = [
         ("--over", ",".join(x.name for x in problem.variables)),

@@ -28,9 +28,19 @@ def tree(formula: sympy.Expr) -> Tree:
         return ["exp", tree(sympy.S.One)]
     if formula == sympy.pi:
         return ["pi"]
+    if isinstance(formula, sympy.factorial):
+        return tree(_by_stirling(formula.args[0]))
     if formula.func not in _OPERATIONS:
         raise Undecided(f"the explorer can't evaluate {plain(formula)}")
     return [formula.func.__name__.lower(), *map(tree, formula.args)]
+
+
+def _by_stirling(x: sympy.Expr) -> sympy.Expr:
+    """x! to 20 digits, from Stirling's series for Gamma(x + 17), as the scripts have no Gamma."""
+    z = x + 17
+    series = sum(sympy.bernoulli(k) / (k * (k - 1) * z ** (k - 1)) for k in range(2, 18, 2))
+    rising = sympy.prod(x + k for k in range(1, 17))
+    return sympy.sqrt(2 * sympy.pi / z) * sympy.exp(z * sympy.log(z) - z + series) / rising
 
 
 def condition(when: Boolean) -> Tree:

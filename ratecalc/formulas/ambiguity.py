@@ -239,6 +239,10 @@ class _Checks:
             holds_names = len(base.children) > 3 or kind_of(base.children[1]) in _OPERANDS
             if holds_names or (is_tight and (is_word or left in _SPECIAL_FUNCTIONS)):
                 unknown = unknown_function(self._source, left)
+                if left == "Gamma" and self._source.notation:
+                    unknown = (
+                        "the function Gamma takes one argument, and no symbol may share its name"
+                    )
                 message = f"{unknown}. For a product write {one}{self._source.times}{other}"
                 raise self._source.fault(message, span(left)[0])
 

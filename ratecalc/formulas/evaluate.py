@@ -78,7 +78,7 @@ def _enclosure(formula: Any, values: Values, bits: int) -> _Interval:
         if not mpmath.isfinite(number):
             raise _NotReal
         return number._mpf_, number._mpf_
-    if formula.is_Symbol:
+    if formula.is_Symbol or (formula.is_Function and formula in values):
         return _enclosure(values[formula], values, bits)
     if formula.is_Rational:
         p, q = formula.p, formula.q
@@ -148,6 +148,15 @@ def _log(argument: _Interval, bits: int) -> _Interval:
     return libmpi.mpi_log(argument, bits)
 
 
+def _factorial(argument: _Interval, bits: int) -> _Interval:
+    shifted = libmpi.mpi_add(argument, (libmp.fone, libmp.fone), bits)
+    if libmp.mpf_sign(shifted[0]) <= 0:
+        raise _NotReal if libmp.mpf_sign(shifted[1]) <= 0 else _TooWide
+    if mpmath.mp.make_mpf(shifted[1]) > _LARGEST_LOG:
+        raise _NotReal
+    return libmpi.mpi_gamma(shifted, bits)
+
+
 def _power(base: _Interval, exponent: _Interval, bits: int) -> _Interval:
     low, high = map(libmp.mpf_sign, base)
     power = mpmath.mp.make_mpf(exponent[0])
@@ -172,6 +181,7 @@ _OPERATIONS = {
     sympy.Pow: _power,
     sympy.exp: _exp,
     sympy.log: _log,
+    sympy.factorial: _factorial,
     sympy.Max: _extreme(max),
     sympy.Min: _extreme(min),
 }

@@ -154,9 +154,9 @@ def _combine(source: Source, node: Node, values: list[sympy.Expr]) -> sympy.Expr
         case "suffixed" if node.children[1] == "+":
             return limits.apply(sympy.Max, [values[0], sympy.S.Zero])
         case "suffixed":
-            return _counted(source, node, values)
+            return _counted(source, source.text[slice(*span(node))], values)
         case "fraction" if node.children[0] == "binom":
-            return _counted(source, node, values)
+            return _counted(source, source.text[slice(*span(node))], values)
         case "fraction":
             return limits.divide(*values)
         case "power":
@@ -172,10 +172,15 @@ def _combine(source: Source, node: Node, values: list[sympy.Expr]) -> sympy.Expr
     name, *raised = node.children[0].children
     if name.startswith("order:"):
         return _order(source, node, values[-1])
+    arguments = values[1:] if raised else values
+    if name == "Gamma":
+        typed = f"Gamma{source.text[slice(*span(node.children[1]))]}"
+        called = _counted(source, typed if source.is_plain else f"\\{typed}", [arguments[0] - 1])
+    else:
+        called = _call(source, name, arguments)
     if not raised:
-        return _call(source, name, values)
-    exponent = -values[0] if raised[1] == "-" else values[0]
-    return limits.power(_call(source, name, values[1:]), exponent)
+        return called
+    return limits.power(called, -values[0] if raised[1] == "-" else values[0])
 
 
 def _call(source: Source, name: str, arguments: list[sympy.Expr]) -> sympy.Expr:
@@ -331,13 +336,21 @@ def _is_an_index(variable: sympy.Symbol, formula: sympy.Expr) -> bool:
     return variable.name in indices or any(variable.name in index for index in letters)
 
 
-def _counted(source: Source, node: Node, values: list[sympy.Expr]) -> sympy.Expr:
-    """A binomial or a factorial."""
+def _counted(source: Source, typed: str, values: list[sympy.Expr]) -> sympy.Expr:
+    """A binomial, or a factorial. Stirling's formula is for a factorial whose argument varies."""
     notation = source.notation or Notation()
-    arguments = map(notation.plain, values)
+    arguments = [*map(notation.plain, values)]
     estimate = partial(sums.of_binomial if len(values) == 2 else sums.of_factorial, *arguments)
-    typed = source.text[slice(*span(node))]
-    return notation.stand_in(StandIn(typed, "sum", estimate(False), partial(estimate, True)))
+    if len(values) == 2:
+        return notation.stand_in(StandIn(typed, "sum", estimate(False), partial(estimate, True)))
+    value = limits.apply(sympy.factorial, arguments)
+    settled = limits.substitute(arguments[0], notation.values)
+    moving = [x for x in settled.free_symbols if x.name in source.varying]
+    may_shrink = moving and (notation.has_other_limit or not settled.is_polynomial(*moving))
+    if settled.is_number or (may_shrink and not notation.all_vary):
+        return value
+    order = estimate(False) if moving or notation.all_vary else None
+    return notation.stand_in(StandIn(typed, "sum", order, partial(estimate, True), value=value))
 
 
 def _order(source: Source, node: Node, value: sympy.Expr) -> sympy.Expr:

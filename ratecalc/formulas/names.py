@@ -70,7 +70,8 @@ def _resolve(
 
 def unknown_function(source: Source, name: str) -> str:
     further = dict.fromkeys(FURTHER_FUNCTIONS.values() if source.further_functions else ())
-    functions = ", ".join([*further, "log, exp, sqrt, max, min, ceil and floor"])
+    gamma = "Gamma, " if source.notation else ""
+    functions = ", ".join([*further, f"log, exp, sqrt, max, min, {gamma}ceil and floor"])
     return f"unknown function {name}: the functions are {functions}"
 
 

@@ -128,6 +128,7 @@ def parse_claim(
     bound and is in no link. With None there, every member is kept.
     """
     notation = notation or Notation()
+    notation.all_vary = True
     source = notation.source(text, known, varying)
     links: list[ClaimLink] = []
     for statement in display.statements(source.text):

@@ -29,6 +29,8 @@ _ROUNDED_DIGITS = 30
 # One level of brackets can hold a maximum of sums of products of powers of a function.
 _MAX_TREE_DEPTH = 5 * MAX_NESTING
 _FUNCTIONS = (sympy.log, sympy.exp, sympy.Max, sympy.Min, sympy.ceiling, sympy.floor)
+_FUNCTIONS += (sympy.factorial,)
+MAX_FACTORIAL = 800
 
 TOO_LARGE = f"a number is past the size limit of {MAX_DIGITS} digits"
 _ROOT_TOO_LARGE = "a root of a number is past the size limit: round the number or the exponent"
@@ -110,7 +112,9 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
 
 
 def apply(function: type[sympy.Function], arguments: Sequence[sympy.Expr]) -> sympy.Expr:
-    """One of log, exp, Max, Min, ceiling and floor."""
+    """One of log, exp, Max, Min, ceiling, floor and factorial, which is Gamma(x + 1) at any x."""
+    if function is sympy.factorial and arguments[0].is_number:
+        return _factorial(arguments[0])
     if function is sympy.exp:
         return power(sympy.E, *arguments)
     if function is sympy.log:
@@ -118,11 +122,22 @@ def apply(function: type[sympy.Function], arguments: Sequence[sympy.Expr]) -> sy
             return divide(apply(function, arguments[:1]), apply(function, arguments[1:]))
         if arguments[0].is_number and _estimate(arguments[0]) <= 0:
             raise InputError("the log of a number that is not positive")
+        if isinstance(arguments[0], sympy.exp):
+            return arguments[0].exp
         return _checked(sympy.log(arguments[0]))
     if function in (sympy.ceiling, sympy.floor) and arguments[0].is_number:
         return function(_roundable(arguments[0]))
     # Comparing or rounding anything but fractions sends sympy into its simplifier.
     return function(*arguments, evaluate=all(argument.is_Rational for argument in arguments))
+
+
+def _factorial(number: sympy.Expr) -> sympy.Expr:
+    if _estimate(number + 1) <= 0:
+        raise InputError("Gamma takes a positive number, and a factorial one above -1")
+    if _estimate(number) > MAX_FACTORIAL:
+        raise InputError(f"a factorial is past the size limit of {MAX_FACTORIAL}!")
+    has_closed_form = (2 * number).is_Integer
+    return _checked(sympy.gamma(number + 1) if has_closed_form else sympy.factorial(number))
 
 
 def apply_further(function: type[sympy.Function], argument: sympy.Expr) -> sympy.Expr:

@@ -218,17 +218,13 @@ def _power_integral(
     return Estimate(value, False, tuple(provided), (term.power,) * (len(ends) == 2))
 
 
-def of_factorial(n: sympy.Expr, in_log: bool) -> Estimate | None:
-    """By Stirling's formula."""
-    if n.is_number:
-        if not (n.is_Integer and 0 <= n <= 500):
-            return None
-        value = sympy.factorial(n)
-        return Estimate(sympy.log(value) if in_log else value, True)
+def of_factorial(n: sympy.Expr, in_log: bool) -> Estimate:
+    """By Stirling's formula, which for Gamma(x) is written in x."""
+    x = n + 1 if n.as_coeff_Add()[0] == -1 else n
     if in_log:
-        return Estimate(n * sympy.log(n), provided=((n, ">=", _TWO),))
-    value = limits.multiply([limits.power(n, n + sympy.S.Half), limits.power(sympy.E, -n)])
-    return Estimate(value, provided=((n, ">=", _ONE),))
+        return Estimate(x * sympy.log(x), provided=((x, ">=", x - n + 2),))
+    value = limits.multiply([limits.power(x, n + sympy.S.Half), limits.power(sympy.E, -x)])
+    return Estimate(value, provided=((x, ">=", _ONE),))
 
 
 def of_binomial(n: sympy.Expr, k: sympy.Expr, in_log: bool) -> Estimate | None:

@@ -63,7 +63,7 @@ def balance(
     formula: Formula,
     over: Name | Iterable[Name] = (),
     *,
-    large: Name | None = None,
+    large: Formula | None = None,
     uniform: bool | None = None,
     set: Settings = (),
     assume: Relations = (),
@@ -93,19 +93,20 @@ def balance(
     2*sqrt(a*b)
     """
     macros = Macros.of(macros)
-    names, large_name = inputs.names_in(over, macros), inputs.name_of(large or "n", macros)
+    names, large_name = inputs.names_in(over, macros), inputs.name_in_large(large or "n", macros)
     if large and large_name in names:
         raise InputError(f"{large} can't be both a variable and the large parameter; see `large`")
     own = list(at.values()) if isinstance(at, Mapping) else as_list(at)
     given = [formula, *as_list(over), large, *as_list(assume), *as_list(subject_to), *own]
-    reader = Reader(given, [*names, large_name], set, macros=macros, let=let)
+    limit = large if large and not uniform else large_name
+    reader = Reader(given, [*names, large_name], set, macros=macros, let=let, large=limit)
     posed = Posed.read(reader, formula, names, assume, subject_to)
-    variables, big = posed.variables, reader.symbol(large_name)
+    variables, big = posed.variables, reader.large if reader.limit else reader.symbol(large_name)
     if not variables:
         raise InputError("`over` must name at least one variable")
     if large and big in variables:
         raise InputError(f"{large} can't be both under the infimum and the large parameter")
-    has_large = bool(large) or (big in posed.symbols and big not in variables)
+    has_large = bool(large) or (big in posed.symbols | reader.held(posed.symbols) and big not in variables)
     if uniform or not has_large:
         if own or n is not None or integer:
             raise InputError(
@@ -124,13 +125,13 @@ def balance(
         raise InputError("`n` needs the bound's value, but a part of it is known only in order")
     size, integers = _numeric_request(problem, n, integer)
 
-    assumptions = Assumptions.of(parameters, facts, problem.positive_constants)
+    assumptions = Assumptions.of(parameters, facts, problem.positive_constants, problem.expressions)
     cases = cases_of(regimes(partial(_by_any_method, problem), assumptions))
     if all(case.reason for case in cases):
         raise InputError(cases[0].reason)
     cases = tuple(map(_without_constants if reading.is_order_only else _with_numeric_limit, cases))
     result = Balance(posed.formula, posed.values, posed.assumed, problem, cases, reading=reading)
-    if uniform is None:
+    if uniform is None and not reader.limit:
         result = replace(result, uniform=_if_quick(problem, facts, cases))
     if chosen:
         chosen = {x: reader.settled(value) for x, value in chosen.items()}

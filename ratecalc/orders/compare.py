@@ -24,7 +24,7 @@ from .algebra.regimes import regimes
 from .algebra.scalars import Sample, Undefined
 from .algebra.series import Expander
 from .algebra.signs import Signs
-from .inputs import Formula, Lets, MacroSource, Name, Reader, Relations, Settings, as_list
+from .inputs import Formula, Lets, MacroSource, Reader, Relations, Settings, as_list
 from .numeric.crossover import Crossover, last_crossover
 from .problem import positive_constants
 from .uniform.ratio import UniformRatio, uniform_ratio
@@ -68,7 +68,7 @@ def compare(
     first: Formula,
     second: Formula,
     *,
-    large: Name = "n",
+    large: Formula = "n",
     set: Settings = (),
     assume: Relations = (),
     macros: MacroSource = None,
@@ -83,28 +83,29 @@ def compare(
     ('<', log(n)/sqrt(n))
     """
     macros = Macros.of(macros)
-    name = inputs.name_of(large, macros)
-    reader = Reader([first, second, large, *as_list(assume)], [name], set, macros=macros, let=let)
-    read, big = (reader.bound(first), reader.bound(second)), reader.symbol(name)
+    name, typed = inputs.name_in_large(large, macros), [first, second, large, *as_list(assume)]
+    reader = Reader(typed, [name], set, macros=macros, let=let, large=large)
+    read = (reader.bound(first), reader.bound(second))
+    big = reader.large if reader.limit else reader.symbol(name)
     used = read[0].free_symbols | read[1].free_symbols
     reader.known += map(str, used)
     assumed = [*reader.relations(assume), *reader.on_exponents]
     reading = reader.reading(*read)
-    if big not in used:
+    if big not in used | reader.held(used):
         raise InputError(f"neither formula holds {big}; name the one that grows with `large`")
     reader.require_used(used, [big])
-    used |= {symbol for value in reader.values.values() for symbol in value.free_symbols}
-    inputs.require_about_parameters(assumed, used, [big])
+    used |= reader.held(used)
+    inputs.require_about_parameters(assumed, used, reader.with_what_follows([big]))
     pair = [reader.settled(formula) for formula in read]
     declared = positive_constants(pair, [big])
-    parameters = used - {big, *reader.values}
+    parameters = used - {big, *reader.values, *reader.limit}
 
     def rank(sample: Sample) -> Ranking:
         return _ranking(*pair, scale=Scale(Tower.over(big), Signs(sample, declared)))
 
     cases = []
     for regime in regimes(
-        rank, Assumptions.of(parameters, reader.settled_relations(assumed), declared)
+        rank, Assumptions.of(parameters, reader.settled_relations(assumed), declared, pair)
     ):
         ratios = {cell.answer.ratio for cell in regime.cells}
         ratio = regime.answer.ratio if len(ratios) == 1 else None
@@ -118,9 +119,9 @@ def compare(
         low, high = map(Expander(scale).leading, (smaller, larger))
         ratio = high.coefficient / low.coefficient * growth_expression(high.growth / low.growth)
         crossover = last_crossover(smaller, larger, big, ratio)
-    uniform = (
-        uniform_ratio(pair[0], pair[1], reader.settled_relations(assumed)) if parameters else None
-    )
+    uniform = None
+    if parameters and not reader.limit:
+        uniform = uniform_ratio(pair[0], pair[1], reader.settled_relations(assumed))
     given = (big, reader.values, tuple(assumed), declared)
     return Comparison(read[0], read[1], *given, tuple(cases), crossover, uniform, reading)
 

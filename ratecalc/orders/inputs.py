@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -15,6 +16,7 @@ import sympy
 
 from ratecalc.errors import InputError, Undecided
 from ratecalc.formulas import opaque, tex
+from ratecalc.formulas.aliases import Alias, replaced, solved_for_its_name
 from ratecalc.formulas.macros import Macros
 from ratecalc.formulas.notation import Notation, Reading
 from ratecalc.formulas.numbers import Number, exact
@@ -30,7 +32,11 @@ from ratecalc.formulas.printing import plain
 from ratecalc.formulas.size_limits import MAX_LENGTH, require_within_limits, substitute
 
 from .algebra.assumptions import Relation
-from .algebra.signs import by_sign
+from .algebra.growth import Scale
+from .algebra.order import Tower
+from .algebra.scalars import Sample
+from .algebra.series import Expander
+from .algebra.signs import Signs, by_sign
 from .problem import Constraint
 
 Formula: TypeAlias = str | sympy.Expr
@@ -50,6 +56,45 @@ def as_list(given: Any) -> list[Any]:
 def name_of(name: Name, macros: Macros | None = None) -> str:
     """The Python name, which for an opaque quantity is not what was typed."""
     return _name(name, Notation(macros or Macros()))
+
+
+def name_in_large(large: Formula, macros: Macros | None = None) -> str:
+    """The name that is large, or the one name in a formula that is, such as 1/delta."""
+    read = _large(large, Notation(macros or Macros()))
+    return next(iter(read.free_symbols)).name
+
+
+def name_of_large(large: Formula, macros: Macros | None = None) -> str:
+    """The name of the symbol that stands for what is large: n, or 1/delta."""
+    return growing(_large(large, Notation(macros or Macros())))[0].name
+
+
+def _large(large: Formula, notation: Notation) -> sympy.Expr:
+    if isinstance(large, str):
+        try:
+            return parse_name(large, notation)
+        except InputError:
+            large = parse(large, notation=notation)
+    if not isinstance(large, sympy.Expr) or len(large.free_symbols) != 1:
+        raise InputError("`large` takes a name, or a formula in one name such as 1/delta")
+    return large
+
+
+def growing(formula: sympy.Expr) -> tuple[sympy.Symbol, dict[sympy.Symbol, sympy.Expr]]:
+    """One symbol for a formula such as 1/delta, and what delta is in that symbol."""
+    if formula.is_Symbol:
+        return formula, {}
+    alias = Alias(plain(formula), formula)
+    value = solved_for_its_name(formula, alias)
+    if value is not None:
+        expander = Expander(Scale(Tower.over(alias), Signs(Sample({}, frozenset()))))
+        with suppress(Undecided):
+            if expander.leading(value).sign > 0:
+                return alias, dict.fromkeys(formula.free_symbols, value)
+    raise InputError(
+        f"`large` can't be {alias}: it must hold its name once, and tend to infinity along "
+        "positive values of it, as 1/delta, log(1/delta) and 1/(1 - gamma) do"
+    )
 
 
 def _name(name: Name, notation: Notation) -> str:
@@ -89,6 +134,7 @@ class Reader:
     """Reads the inputs of one call. A name in text means the user's sympy symbol of that name.
 
     `names` are the tuned and large variables, and `aliases` are other names that may mean them.
+    With `large`, which may be a formula, a value in `settings` may grow with it, as p = n^a does.
     """
 
     def __init__(
@@ -100,6 +146,7 @@ class Reader:
         *,
         macros: MacroSource = None,
         let: Lets = (),
+        large: Formula | None = None,
     ) -> None:
         self.notation = _notation(macros, let)
         self._symbols: dict[str, sympy.Symbol] = {}
@@ -118,10 +165,21 @@ class Reader:
             symbol, read = self.symbol(name), self.formula(value)
             if self.values.setdefault(symbol, read) != read:
                 raise InputError(f"`set` gives {name} two values")
-        for symbol, value in self.values.items():
-            if value.has(*self.values):
+        self._in_values = {x for value in self.values.values() for x in value.free_symbols}
+        for symbol in self.values:  # s = sqrt(p) may rest on p = n^a
+            if (value := self.values[symbol]).has(symbol):
                 raise InputError(f"`set` {symbol}={plain(value)} uses a symbol that is itself set")
+            for other in [other for other, held in self.values.items() if held.has(symbol)]:
+                self.values[other] = substitute(self.values[other], {symbol: value})
         self.notation.values = self.values
+        self.large: sympy.Symbol | None = None
+        self.limit: dict[sympy.Symbol, sympy.Expr] = {}
+        """Where 1/delta is large: delta, in the one symbol that stands for 1/delta."""
+        if large is not None:
+            self.large, self.limit = growing(self._adopted(_large(large, self.notation)))
+            self.notation.has_other_limit = bool(self.limit)
+            moving = self.limit or [self.large]
+            self.varying += (x.name for x, value in self.values.items() if value.has(*moving))
 
     def symbol(self, name: str) -> sympy.Symbol:
         quantities = (q for q in self.notation.quantities.values() if q.name == name)
@@ -235,12 +293,23 @@ class Reader:
 
     def settled(self, formula: sympy.Expr) -> sympy.Expr:
         """The formula with the `set` values put in."""
-        if not formula.has(*self.values):
-            return formula
-        try:
-            return substitute(formula, self.values)
-        except InputError as error:
-            raise InputError(f"with the `set` values in {plain(formula)}: {error}") from None
+        if formula.has(*self.values):
+            try:
+                formula = substitute(formula, self.values)
+            except InputError as error:
+                raise InputError(f"with the `set` values in {plain(formula)}: {error}") from None
+        for name, value in self.limit.items():
+            formula = replaced(formula, name, value)
+        return formula
+
+    def held(self, symbols: Iterable[sympy.Symbol]) -> set[sympy.Symbol]:
+        """The symbols that these stand for, once the values are put in."""
+        return {x for symbol in symbols for x in self.settled(symbol).free_symbols}
+
+    def with_what_follows(self, varying: Iterable[sympy.Symbol]) -> list[sympy.Symbol]:
+        """These symbols, and those that are set to a formula in them."""
+        moving = [*varying]
+        return moving + [x for x in (*self.limit, *self.values) if self.settled(x).has(*moving)]
 
     def settled_relations(self, relations: Iterable[Relation]) -> list[Relation]:
         return [(self.settled(a), operator, self.settled(b)) for a, operator, b in relations]
@@ -250,13 +319,14 @@ class Reader:
     ) -> None:
         """Refuse a value in `set` that fixes no parameter, since its name is probably misspelt."""
         for symbol, value in self.values.items():
-            if symbol in varying:
+            if symbol in varying or symbol in self.limit:
                 hint = "it varies; to see one value of the large parameter, use `n`"
                 raise InputError(f"`set` can't fix {symbol}: {hint}")
-            if symbol not in used and symbol not in self.notation.absorbed:
+            if symbol not in {*used, *self.notation.absorbed, *self._in_values}:
                 raise InputError(f"`set` names {symbol}, which no formula holds")
-            if value.has(*varying):
-                raise InputError(f"`set` {symbol}={plain(value)} must be a constant")
+            if value.has(*(x for x in varying if x != self.large)):
+                but = "" if self.large is None else f", or a formula in {self.large}"
+                raise InputError(f"`set` {symbol}={plain(value)} must be a constant{but}")
 
     def _adopted(self, parsed: sympy.Expr) -> sympy.Expr:
         """The formula over this call's symbols, in which a Python name means its quantity."""
@@ -287,9 +357,11 @@ def settings_by_name(
         if not isinstance(text, str) or "=" not in text:
             raise InputError(f"`set` takes NAME=VALUE, such as r=2, not {str(text)[:40]!r}")
         for left, operator, right in parse_relations(text, varying=varying, notation=notation):
-            if operator != "=" or not left.is_Symbol:
+            is_named = operator == "=" and len(left.free_symbols) == 1
+            value = solved_for_its_name(left, right) if is_named else None  # log p = n^a
+            if value is None or not (left.is_Symbol or isinstance(left, sympy.log)):
                 raise InputError(f"`set` takes NAME=VALUE, such as r=2, not {text[:40]!r}")
-            pairs.append((left.name, right))
+            pairs.append((next(iter(left.free_symbols)).name, value))
     return pairs
 
 

@@ -74,7 +74,8 @@ class Posed:
         """The symbols that are left open. Values and assumptions must be about such symbols."""
         varying, used = [*self.variables, large], self.symbols.union(also_used)
         self.reader.require_used(used, varying)
-        used |= {symbol for value in self.values.values() for symbol in value.free_symbols}
+        used |= self.reader.held(used)
+        varying = self.reader.with_what_follows(varying)
         inputs.require_about_parameters(self.assumed, used, varying)
         found = used - {*varying, *self.values}
         if len(found) > MAX_PARAMETERS:

@@ -149,8 +149,14 @@ def positive_constants(
             yield from factors(part.base)
             if part.exp.has(*varying):
                 yield from in_exponent(part.exp)
+            for step in sorted(part.exp.atoms(sympy.floor, sympy.ceiling), key=str):
+                yield from () if step.has(*varying) else factors(step)
         elif isinstance(part, sympy.exp):
             yield from in_exponent(part.args[0])
+        elif isinstance(part, sympy.factorial) and not part.has(*varying):
+            yield from factors(part.args[0] + 1)
+        elif isinstance(part, sympy.floor | sympy.ceiling) and not part.has(*varying):
+            yield from (f for f in factors(part.args[0]) if isinstance(f, sympy.log))
         elif part.is_Mul and part.as_coeff_Mul()[0] < 0:  # -log(delta) is meant to be positive
             yield from (f for a in part.args if not _is_fixed_log(a, varying) for f in factors(a))
         elif part.is_Mul or part.has(*varying) or _is_plain_sum(part):

@@ -10,6 +10,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 from sympy.printing.str import StrPrinter
 
+from ratecalc.formulas.aliases import unaliased
 from ratecalc.formulas.printing import latex
 from ratecalc.orders.algebra.assumptions import Relation
 from ratecalc.orders.algebra.order import Order
@@ -29,7 +30,7 @@ class _Python(StrPrinter):
 
 
 def expression(value: sympy.Basic | Boolean) -> str:
-    return _Python().doprint(value)
+    return _Python().doprint(unaliased(value) if isinstance(value, sympy.Basic) else value)
 
 
 def formula(value: sympy.Expr, large: sympy.Symbol) -> dict[str, str]:

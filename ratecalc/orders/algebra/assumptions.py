@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -37,6 +37,7 @@ _OPERATORS = {signs: "==" if operator == "=" else operator for operator, signs i
 @dataclass(frozen=True)
 class Assumptions:
     parameters: tuple[sympy.Symbol, ...]
+    """The symbols, and then each floor(r) or m! whose value may decide a regime."""
     positive: frozenset[sympy.Symbol]
     stated: tuple[Box, ...]
 
@@ -44,16 +45,22 @@ class Assumptions:
     def of(
         parameters: Iterable[sympy.Symbol],
         relations: Sequence[Relation] = (),
-        positive_constants: Iterable[sympy.Expr] = (),
+        positive_constants: Collection[sympy.Expr] = (),
+        formulas: Iterable[sympy.Expr] = (),
     ) -> Assumptions:
+        """Each floor(r) in the `formulas` becomes one more parameter, tied to r by its facts."""
         ordered = tuple(sorted(parameters, key=str))
-        stated = [_box(*relation) for relation in relations]
+        positive = frozenset(ordered) - signed(relations)
+        steps = _steps([*formulas, *(a - b for a, _, b in relations)], frozenset(ordered))
+        facts = [
+            fact for step in steps for fact in _facts(step, steps, positive, positive_constants)
+        ]
+        stated = [_box(*relation, steps) for relation in (*relations, *facts)]
         for constant in positive_constants:
             compared = constant.args[0] - 1 if isinstance(constant, sympy.log) else constant
-            if is_rational(compared):
-                stated.append(_box(compared, ">", sympy.S.Zero))
-        positive = frozenset(ordered) - signed(relations)
-        return Assumptions(ordered, positive, tuple(box for box in stated if box))
+            if is_rational(compared, steps):
+                stated.append(_box(compared, ">", sympy.S.Zero, steps))
+        return Assumptions((*ordered, *steps), positive, tuple(box for box in stated if box))
 
     @property
     def boxes(self) -> list[Box]:
@@ -71,36 +78,83 @@ def signed(relations: Sequence[Relation]) -> set[sympy.Symbol]:
     }
 
 
-def is_rational(expression: sympy.Expr) -> bool:
+def is_rational(expression: sympy.Expr, steps: Collection[sympy.Expr] = ()) -> bool:
+    """Whether it is a rational function of its symbols and the `steps`."""
     return all(
         part.is_Symbol or part.is_Rational or part.is_Add or part.is_Mul
         or (part.is_Pow and part.exp.is_Integer and abs(part.exp) <= MAX_DEGREE)
-        for part in sympy.preorder_traversal(expression)
+        for part in sympy.preorder_traversal(expression.xreplace(as_symbols(steps)))
     )  # fmt: skip
 
 
-def _box(left: sympy.Expr, operator: str, right: sympy.Expr) -> Box:
+def as_symbols(parameters: Iterable[sympy.Expr]) -> dict[sympy.Expr, sympy.Symbol]:
+    """A symbol for each such as floor(r), so that algebra does not look inside it."""
+    return {part: sympy.Dummy() for part in parameters if not part.is_Symbol}
+
+
+def _steps(formulas: Sequence[sympy.Expr], parameters: frozenset[sympy.Symbol]) -> list[sympy.Expr]:
+    """Each floor of the parameters, and each ceiling or factorial that is more than a factor."""
+    kinds = (sympy.floor, sympy.ceiling, sympy.factorial)
+    found = set()
+    for part in (part for formula in formulas for part in sympy.preorder_traversal(formula)):
+        if part.is_Pow or isinstance(part, sympy.exp):
+            found |= part.exp.atoms(*kinds)
+        elif isinstance(part, sympy.floor) or (part.is_Add and part.free_symbols <= parameters):
+            found |= part.atoms(*kinds)
+    fixed = (step for step in found if step.free_symbols and step.free_symbols <= parameters)
+    return sorted(fixed, key=str)
+
+
+def _facts(
+    step: sympy.Expr,
+    steps: Collection[sympy.Expr],
+    positive: Collection[sympy.Symbol],
+    declared: Collection[sympy.Expr],
+) -> Iterator[Relation]:
+    """What is true of floor(x), ceil(x) or x!. That the first two are whole is told up to 3."""
+    inside, zero = step.args[0], sympy.S.Zero
+    if isinstance(step, sympy.factorial):
+        yield step, ">", sympy.Rational(22, 25)  # the least value of Gamma is 0.8856
+        return
+    is_floor = isinstance(step, sympy.floor)
+    yield from (((step - k) * (step - k - 1), ">=", zero) for k in range(-1, 3))
+    if is_floor and (above := sympy.ceiling(inside, evaluate=False)) in steps:
+        yield (above - step) * (above - step - 1), "=", zero
+    if is_rational(inside, steps):
+        yield step, "<=" if is_floor else ">=", inside
+        yield (step + 1, ">", inside) if is_floor else (step - 1, "<", inside)
+    elif inside.xreplace(
+        {x: sympy.Dummy(positive=True) for x in (*positive, *declared)}
+    ).is_positive:
+        yield step, ">=" if is_floor else ">", zero
+
+
+def _box(
+    left: sympy.Expr, operator: str, right: sympy.Expr, steps: Collection[sympy.Expr] = ()
+) -> Box:
     difference = left - right
     if difference.is_number:
         if sympy.sign(difference) not in SIGNS[operator]:
             raise InputError(f"the assumption {plain(left)} {operator} {plain(right)} is false")
         return {}
-    if not is_rational(difference):
+    if not is_rational(difference, steps):
         raise Undecided(
             f"the assumption {plain(left)} {operator} {plain(right)} is not a comparison of "
             "rational functions of the parameters"
         )
     top, bottom = difference.as_numer_denom()
-    defined = {} if bottom.is_number else {expanded(bottom): SIGNS["!="]}
-    return {**defined, expanded(top * bottom): SIGNS[operator]}
+    hidden = as_symbols(steps)
+    shown = {symbol: step for step, symbol in hidden.items()}
+    below, whole = (expanded(p.xreplace(hidden)).xreplace(shown) for p in (bottom, top * bottom))
+    return {**({} if bottom.is_number else {below: SIGNS["!="]}), whole: SIGNS[operator]}
 
 
 def contains(box: Box, point: Mapping[sympy.Symbol, Real]) -> bool:
     """Whether each polynomial has an allowed sign at the point."""
 
     def value(part: sympy.Expr) -> Real:
-        if part.is_Atom:
-            return point[part] if part.is_Symbol else Fraction(part.p, part.q)
+        if part.is_Atom or part.is_Function:
+            return Fraction(part.p, part.q) if part.is_Rational else point[part]
         if part.is_Pow:
             return value(part.base) ** int(part.exp)
         return reduce(add if part.is_Add else mul, map(value, part.args))

@@ -146,7 +146,7 @@ class Space:
     def _translate(self, polynomial: sympy.Expr) -> Any:
         if polynomial.is_Rational:
             return z3.RealVal(str(polynomial), self._context)
-        if polynomial.is_Symbol:
+        if polynomial.is_Symbol or polynomial.is_Function:
             return z3.Real(f"p{self._parameters.index(polynomial)}", self._context)
         if polynomial.is_Pow:
             return reduce(operator.mul, [self._term(polynomial.base)] * int(polynomial.exp))

@@ -20,7 +20,7 @@ from ratecalc.errors import InputError, Undecided
 from ratecalc.formulas.evaluate import value_at
 
 from .algebraic import Real, near
-from .assumptions import SIGNS, Assumptions, Box, condition, condition_text, contains
+from .assumptions import SIGNS, Assumptions, Box, as_symbols, condition, condition_text, contains
 from .scalars import Deadline, Sample, Undefined
 
 if TYPE_CHECKING:
@@ -113,18 +113,26 @@ def _cell(answer_at: Callable[[Sample], _A], point: _Point, assumptions: Assumpt
 def _tied(sample: Sample) -> Sample | None:
     """The sample with one more boundary, such as d - 4r = 0, solved as the tie d = 4r."""
     zeros = [polynomial for polynomial, sign in sample.signs.items() if sign == 0]
-    options = [
-        (len(str(slope).lstrip("-")) + 10 * (not slope.is_number), str(symbol), symbol, slope, zero)
+    hidden = as_symbols(sample.values)
+    shown = {symbol: step for step, symbol in hidden.items()}
+    slopes = {
+        (zero, shown.get(symbol, symbol)): bare.diff(symbol).xreplace(shown)
         for zero in zeros
         if not zero.has(*sample.ties)
-        for symbol in zero.free_symbols
-        if not (slope := zero.diff(symbol)).has(symbol)
-        and contains({slope: SIGNS["!="]}, sample.values)
+        for bare in [zero.xreplace(hidden)]
+        for symbol in bare.free_symbols
+        if not bare.diff(symbol).has(symbol)
+    }
+    options = [
+        (len(str(slope).lstrip("-")) + 10 * (not slope.is_number), str(symbol), symbol, slope, zero)
+        for (zero, symbol), slope in slopes.items()
+        if contains({slope: SIGNS["!="]}, sample.values)
     ]
     if not options:
         return None
     *_, symbol, slope, zero = min(options, key=lambda option: option[:2])
-    ties = {**sample.ties, symbol: -zero.xreplace({symbol: sympy.S.Zero}) / slope}
+    rest = zero.xreplace(hidden).xreplace({hidden.get(symbol, symbol): sympy.S.Zero})
+    ties = {**sample.ties, symbol: -rest.xreplace(shown) / slope}
     tied = Sample(sample.values, sample.positive, ties)
     tied.signs = {old: 0 for old in zeros if old == zero or old.has(*sample.ties)}
     for value in ties.values():

@@ -111,6 +111,8 @@ class Expander:
             return self._extreme(formula)
         if isinstance(formula, sympy.ceiling | sympy.floor):
             return self._rounded(formula)
+        if isinstance(formula, sympy.factorial):
+            return self._factorial(formula)
         raise Undecided(f"{plain(formula)} is outside the supported formulas")
 
     def _lead(self, series: Series, formula: sympy.Expr) -> Leading:
@@ -192,9 +194,29 @@ class Expander:
             return Series.sum([self.series(formula.args[0]), Series({}, frozenset([UNIT]))])
         if trend == 0 and not lead.rest.growths:
             return Series({UNIT: formula.func(lead.coefficient)})
+        if trend == 0 and lead.coefficient.is_Rational and not lead.coefficient.is_Integer:
+            return Series.sum([Series({UNIT: formula.func(lead.coefficient)})])  # which drops a 0
+        if trend < 0 < lead.sign and isinstance(formula, sympy.floor):
+            return Series({})
         if lead.sign > 0 and isinstance(formula, sympy.ceiling):
             return Series({UNIT: sympy.S.One if trend < 0 else _some_constant()})
         raise Undecided(f"{plain(formula)} may be 0")
+
+    def _factorial(self, formula: sympy.Expr) -> Series:
+        """Stirling's series where the argument grows, and continuity where it has a limit."""
+        x = formula.args[0]
+        lead = self.leading(x + 1)
+        if lead.sign <= 0:
+            raise Undefined(f"{plain(formula)} has an argument that is out of range")
+        if (trend := self.scale.trend(lead.growth)) < 0:
+            return self.series(sympy.factorial(x + 1) / (x + 1))
+        if trend == 0:
+            value = sympy.factorial(lead.coefficient - 1)
+            return Series({UNIT: value}, frozenset(lead.rest.growths))
+        correction = self.series(1 + 1 / (12 * x))
+        error = Series({}, frozenset([lead.growth**-2]))
+        power = self._exp(self.series(x * sympy.log(x) - x), formula)
+        return power * self.series(sympy.sqrt(2 * sympy.pi * x)) * Series.sum([correction, error])
 
 
 def rational_part(constant: sympy.Expr, scale: Scale) -> tuple[Scalar, sympy.Expr]:

@@ -48,6 +48,8 @@ class Signs:
             return 1
         if isinstance(constant, sympy.ceiling) and self.of(constant.args[0]) > 0:
             return 1
+        if isinstance(constant, sympy.factorial) and self.of(constant.args[0] + 1) > 0:
+            return 1
         try:
             return self.sample.sign(self.sample.scalar(constant))
         except NotRational:

@@ -14,6 +14,7 @@ import sympy
 from ratecalc.errors import Undecided
 from ratecalc.orders.algebra.factored_constants import grouped, of_constant
 from ratecalc.orders.algebra.growth import Scale
+from ratecalc.orders.algebra.order import Tower
 from ratecalc.orders.algebra.powers import Powers
 from ratecalc.orders.algebra.scalars import as_expression
 from ratecalc.orders.algebra.series import Expander
@@ -25,7 +26,11 @@ from .case import Case
 def with_steep_tail(problem: Problem, scale: Scale, solve: Callable[[Problem], Case]) -> Case:
     """Raises Undecided unless the bound has one such term, and the trade is shown to be fair."""
     terms = sympy.Add.make_args(problem.formula)
-    tails = [(term, found) for term in terms if (found := _exponent(term, problem, scale))]
+    tails = [
+        (term, found)
+        for term in terms
+        if (found := _exponent(term, problem, scale) or _leading_exponent(term, problem, scale))
+    ]
     if len(tails) != 1 or len(terms) == 1:
         raise Undecided("the bound has no one steep term")
     ((tail, (x, exponent, power)),) = tails
@@ -61,6 +66,34 @@ def with_steep_tail(problem: Problem, scale: Scale, solve: Callable[[Problem], C
         binding_constraints=tuple(c for c in case.binding_constraints if c != limit),
         certificate=tuple(replace(a, steep_tail=(tail, exponent)) for a in case.certificate),
     )
+
+
+def _leading_exponent(
+    term: sympy.Expr, problem: Problem, scale: Scale
+) -> tuple[sympy.Symbol, sympy.Expr, sympy.Expr] | None:
+    """As `_exponent`, where A is only the leading term of the exponent, as m log m is for R^m/m!.
+
+    x must be kept from 0, so that the term can be small only as x grows.
+    """
+    fixed, moving = term.as_independent(*problem.variables, as_Add=False)
+    x, *others = moving.free_symbols & problem.varying or [problem.large]
+    is_kept = any(
+        c.small.is_number and c.small > 0 and (share := c.large / x).is_number and share > 0
+        for c in (*problem.constraints, *problem.conventions)
+    )
+    powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(moving)]
+    if others or not is_kept or any(b.has(x) and (b / x).has(x) for b, _ in powers):
+        return None
+    try:
+        in_x = Expander(Scale(Tower.over(x), scale.signs))
+        lead = in_x.leading(sympy.Add(*(power * sympy.log(base) for base, power in powers)))
+    except Undecided:
+        return None
+    power, log_x = lead.growth[x], in_x.scale.tower.levels[1]
+    is_steep = lead.growth.without([x]) == Powers.of(log_x) and scale.sample.sign(power) > 0
+    if not (is_steep and lead.sign < 0 < Expander(scale).leading(fixed).sign):
+        return None
+    return x, -lead.coefficient * x ** as_expression(power) * sympy.log(x), as_expression(power)
 
 
 def _exponent(

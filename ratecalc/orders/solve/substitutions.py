@@ -84,7 +84,7 @@ def charts(problem: Problem, scale: Scale, left_out: tuple[sympy.Expr, ...] = ()
         solution = _solve(chart.rewrite(equality.ratio), sympy.S.One, chart.variables, scale)
         if solution:
             chart = replace(chart.without(*solution), solved=(*chart.solved, equality))
-    parts = [chart]
+    parts = [replace(chart, stand_ins=tuple(_rounded_exponents(problem)))]
     for difference in _differences(problem):
         if _order_is_enough(difference[0], problem):
             parts = [half for part in parts for half in _near_and_far(part, *difference)]
@@ -100,6 +100,23 @@ def _order_is_enough(part: sympy.Expr, problem: Problem) -> bool:
         exponent.has(part) or (base.has(part) and exponent.has(*problem.varying))
         for base, exponent in powers
     ) and all(log.args[0] != part for log in problem.formula.atoms(sympy.log))
+
+
+def _rounded_exponents(problem: Problem) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
+    """Each power such as 2^floor(x), and 2^x, which has its order. n^floor(x) has no such power."""
+    for power in sorted(problem.formula.atoms(sympy.Pow, sympy.exp), key=str):
+        base, exponent = power.as_base_exp()
+        rounded = exponent.atoms(sympy.floor, sympy.ceiling)
+        steps = {step: sympy.Dummy() for step in rounded if step.has(*problem.variables)}
+        if not steps:
+            continue
+        bare = exponent.xreplace(steps)
+        slopes = [base, *map(bare.diff, steps.values())]
+        is_steady = not any(slope.has(*problem.varying, *steps.values()) for slope in slopes)
+        is_nested = any(step.args[0].has(*steps) for step in steps)
+        if is_nested or not (is_steady and _order_is_enough(power, problem)):
+            raise Undecided(f"rounding may change {plain(power)} by more than a constant factor")
+        yield power, base ** exponent.xreplace({step: step.args[0] for step in steps})
 
 
 def _differences(problem: Problem) -> Iterator[tuple[sympy.Expr, sympy.Expr, Constraint]]:

@@ -25,6 +25,7 @@ from ratecalc.orders.proof.uniform_certificate import Function, Margin
 
 MAX_EXPRESSION = 1_000_000
 _CALLS = {f.__name__: f for f in (sympy.log, sympy.exp, sympy.floor, sympy.ceiling)}
+_CALLS |= {"factorial": sympy.factorial}
 _CALLS |= {f.__name__: f for f in (sympy.Max, sympy.Min)} | {"Eq": sympy.Eq, "Ne": sympy.Ne}
 _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _CONSTANTS = {"pi": sympy.pi, "True": sympy.true, "False": sympy.false}
@@ -149,6 +150,7 @@ class Decoder:
         symbols = sorted(read.free_symbols | derived.free_symbols, key=str)
         tied = {s for polynomial, sign in self.sample.signs.items() if not sign
                 for s in polynomial.free_symbols}  # fmt: skip
+        tied &= self.sample.values.keys()
         point = {s: generator.uniform(1.1, 1.9) for s in symbols}
         with mpmath.workdps(80):
             point |= {s: mpmath.mpmathify(near(self.sample.values[s])) for s in tied}

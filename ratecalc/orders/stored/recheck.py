@@ -143,7 +143,7 @@ def _replays(stored: dict[str, Any]) -> Iterator[tuple[str, Callable[[], None]]]
 def _replay_rates(problem: Problem, assumed: tuple[Any, ...], stored: dict[str, Any]) -> None:
     sides = [*problem.expressions, *(side for left, _, right in assumed for side in (left, right))]
     parameters = {symbol for side in sides for symbol in side.free_symbols} - problem.varying
-    assumptions = Assumptions.of(parameters, assumed, problem.positive_constants)
+    assumptions = Assumptions.of(parameters, assumed, problem.positive_constants, sides)
     try:
         in_every_regime(partial(replay_rate, problem, stored["cases"]), assumptions)
     except InvalidCertificate as error:

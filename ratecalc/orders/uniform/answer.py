@@ -99,12 +99,13 @@ def exponent_assumptions(problem: Problem, assumed: Sequence[Relation]) -> Assum
     """What z3 is told. It is slow to import, so a convention goes in only if it bears on a sign."""
     sides = [*problem.expressions, *(side for left, _, right in assumed for side in (left, right))]
     parameters = {s for side in sides for s in side.free_symbols} - problem.varying
-    rational = [(left, op, right) for left, op, right in assumed if is_rational(left - right)]
+    steps = {step for side in sides for step in side.atoms(sympy.floor, sympy.ceiling)}
+    rational = [(a, op, b) for a, op, b in assumed if is_rational(a - b, steps)]
     signs = [power.exp for side in sides for power in side.atoms(sympy.Pow)]
     signs += [left - right for left, _, right in rational]
     matter = {symbol for part in signs for symbol in part.free_symbols}
     constants = [c for c in problem.positive_constants if c.free_symbols & matter]
-    return Assumptions.of(parameters, rational, constants)
+    return Assumptions.of(parameters, rational, constants, sides)
 
 
 @dataclass(frozen=True)

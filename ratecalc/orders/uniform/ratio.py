@@ -40,6 +40,8 @@ def uniform_ratio(
     first: sympy.Expr, second: sympy.Expr, assumed: Sequence[Relation]
 ) -> UniformRatio | None:
     """None unless both are made of sums, products and fixed powers of symbols and their logs."""
+    if first.has(sympy.floor) or second.has(sympy.floor):  # it is 0 below 1
+        return None
     symbols = sorted(first.free_symbols | second.free_symbols, key=str)
     declared = positive_constants([first, second], ())
     # Each log is one more positive quantity.

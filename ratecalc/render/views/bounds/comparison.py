@@ -7,6 +7,7 @@ from typing import Any
 import mpmath
 import sympy
 
+from ratecalc.formulas.aliases import unaliased
 from ratecalc.orders.compare import Comparison, Ranking
 from ratecalc.orders.numeric.crossover import SMALLEST, Crossover
 from ratecalc.orders.uniform.ratio import UniformRatio
@@ -47,11 +48,12 @@ def document(result: Comparison, explain: bool) -> list[Block]:
     ]  # fmt: skip
     if result.crossover:
         blocks.append(say(_crossover(result.crossover, large)))
-    parameters = (result.first.free_symbols | result.second.free_symbols) - {large, *result.values}
+    held = (part.xreplace(result.values).free_symbols for part in (result.first, result.second))
+    parameters = set().union(*held) - unaliased(large).free_symbols
     if parameters:
         fixed = listed(map(math, sorted(parameters, key=str)))
-        held = ["That is as ", math(large), " grows with ", *fixed, " fixed."]
-        blocks.append(say(held, _for_all_values(result.uniform) if result.uniform else ""))
+        scope = ["That is as ", math(large), " grows with ", *fixed, " fixed."]
+        blocks.append(say(scope, _for_all_values(result.uniform) if result.uniform else ""))
     conventions: list[Any] = [math(constant, ">", 0) for constant in result.positive_constants]
     if parameters:
         conventions.append("parameters are positive unless assumed otherwise")
