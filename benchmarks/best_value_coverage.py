@@ -20,9 +20,12 @@ def two_powers(p: float, s: float) -> Callable[[Array], Array]:
     return lambda u: (s * np.exp(p * u) + p * np.exp(-s * u)) / (p + s)
 
 
+NETWORK = two_powers(1, 4 / 3)
+
+
 @dataclass(frozen=True)
 class Setting:
-    shape: Callable[[Array], Array] = two_powers(1, 4 / 3)
+    shape: Callable[[Array], Array] = NETWORK
     """The error against the log of the value over the best value."""
     ratio: float = 2
     values: int = 7

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from ratecalc import InputError
 import ratecalc
+from ratecalc import InputError
 from ratecalc.curves.slope import Slope, fit_slope, judge, log_log_slope, seeds_to_settle
 
 SIZES = 512 * 2 ** np.arange(7)

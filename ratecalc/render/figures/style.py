@@ -6,8 +6,10 @@ import threading
 from typing import Any
 
 import matplotlib
+from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 PALETTE = {
     "BLUE": "#0072B2",
@@ -22,6 +24,7 @@ PALETTE = {
 }
 """Okabe and Ito's colours, which stay distinct under colour blindness, and a grey for guides."""
 MEASURED, PREDICTED, GUIDE = PALETTE["BLUE"], PALETTE["VERMILION"], PALETTE["GREY"]
+CURVE_COLOURS = [colour for name, colour in PALETTE.items() if name not in ("YELLOW", "GREY")]
 
 _SETTINGS_LOCK = threading.Lock()
 """matplotlib has one set of settings for the whole process."""
@@ -45,3 +48,25 @@ def tidy(axes: Axes) -> None:
     """A faint grid, and no frame above or on the right."""
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
+
+
+def shortened(name: str) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= 40 else f"{name[:18]}...{name[-19:]}"
+
+
+def write_text(text: Text, label: str) -> None:
+    """A user's text, never read as mathematics. A letter that no font has is spelt as in LaTeX."""
+    families, missing = list(rcParams["font.family"]), set(label) - {"\n"}
+    missing -= _letters(font_manager.findfont(text.get_fontproperties()))
+    for font in font_manager.fontManager.ttflist if missing else ():
+        is_regular = font.style == "normal" and font.weight == 400
+        if is_regular and "Last Resort" not in font.name and missing & _letters(font.fname):
+            missing -= _letters(font.fname)
+            families.append(font.name)
+    spelt = "".join(f"(U+{ord(each):04X})" if each in missing else each for each in label)
+    text.set(text=spelt, parse_math=False, usetex=False, fontfamily=families)
+
+
+def _letters(font: str) -> set[str]:
+    return set(map(chr, font_manager.get_font(font).get_charmap()))
