@@ -20,10 +20,12 @@ from ratecalc.orders.algebra.scalars import Sample, Undefined
 from ratecalc.orders.algebra.series import Expander
 from ratecalc.orders.algebra.signs import Signs
 from ratecalc.orders.problem import Problem
+from ratecalc.orders.refusals import in_own_terms
 
 from .calculus import shape_in
 from .case import Argument, Case, Range
 from .constant_rate import with_binding, with_limit
+from .finite_ends import near_finite_ends
 from .full_choice import full_choice, that_hold
 from .leading_constants import Constants, leading_constants
 from .optimal_ranges import inner_end, is_strict, outer_end, same_orders
@@ -40,7 +42,8 @@ def answer(problem: Problem, sample: Sample, in_detail: bool = True) -> Case:
     """Without `in_detail`, ranges and constants are left out."""
     scale = scale_for(problem, sample)
     try:
-        solution = solve(problem, scale)
+        with in_own_terms(problem.expressions, problem.varying):
+            solution = solve(problem, scale)
     except Undefined as error:
         return Case(
             "infeasible" if isinstance(error, Infeasible) else "undefined", reason=str(error)
@@ -48,6 +51,9 @@ def answer(problem: Problem, sample: Sample, in_detail: bool = True) -> Case:
     except Undecided:
         with suppress(Undecided):
             return with_steep_tail(problem, scale, partial(answer, sample=sample, in_detail=False))
+        with suppress(Undecided):
+            solve_again = partial(answer, sample=sample, in_detail=in_detail)
+            return near_finite_ends(problem, scale, solve_again)
         raise
     certificate, witness = solution.certificate, solution.witness
     charts = tuple(form.chart for form in solution.forms)

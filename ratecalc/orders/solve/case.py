@@ -62,9 +62,9 @@ class Minimum:
 
     terms: tuple[sympy.Expr, ...]
     """Its summands, the largest first."""
-    claim: Literal["equality", "expansion", "ratio", "order", "log order"]
+    claim: Literal["equality", "expansion", "ratio", "order", "log expansion", "infimum"]
     """The minimum is the value; is the value plus O(remainder); has a ratio to it that tends to 1;
-    is within a constant factor of it; or has a log within a constant factor of its log."""
+    is within a constant factor of it; has its log, up to a smaller term; or is only approached."""
     certificate: Any
     """Its `kind` names the module that writes it out, and the one that replays it from a file."""
     remainder: sympy.Expr | None = None
@@ -105,6 +105,8 @@ class Case:
     large n, where orders leave a range."""
     falls_towards: Mapping[str, int] = field(default_factory=dict)
     """The bound is shown to fall for ever as each of these grows (1) or shrinks (-1)."""
+    in_gaps: Problem | None = None
+    """Where gamma tends to 1: the problem in the variable 1 - gamma, which the mappings hold too."""
     minimum: Minimum | None = None
     """With it, `rate` and `choice` are given only where they are orders."""
 

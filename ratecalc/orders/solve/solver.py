@@ -118,7 +118,8 @@ def confirm(
     _require_finite(certificate, scale)
     form = next(form for form, branch in pairs if branch is certificate.attained)
     if form.chart.is_widened:
-        parts = " or ".join(plain(part) for part, _ in form.chart.stand_ins)
+        free = (part for part, new in form.chart.stand_ins if new in form.chart.meanings)
+        parts = " or ".join(map(plain, free))
         raise Undecided(f"the bound may be least where the two sides of {parts} nearly cancel")
     witness = Witness(form.chart, certificate.choice, scale)
     witness.require_feasible(certificate.attained)
@@ -250,4 +251,9 @@ def _require_free_to_move(
         sums = form.of_constraint(constraint)
         has_ratio_of_logs = any(len(m.only(form.logs)) > 1 for m in sums[0])
         if len(sums) > 1 or given.is_equality or has_ratio_of_logs or given in witness.just_met:
-            raise Undecided(f"the bound seems to have no minimiser, if {given} can be kept")
+            proviso = (
+                "but that was not proved"
+                if given not in form.chart.problem.constraints
+                else f"if {given} can be kept"
+            )
+            raise Undecided(f"the bound seems to have no minimiser, {proviso}")

@@ -5,7 +5,7 @@ The certificate is about orders. This shows that a real choice of those orders i
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -13,6 +13,7 @@ from functools import cached_property
 import sympy
 
 from ratecalc.errors import Undecided
+from ratecalc.formulas.printing import plain
 from ratecalc.orders.algebra.growth import Scale
 from ratecalc.orders.algebra.order import Tower
 from ratecalc.orders.algebra.powers import Powers
@@ -60,7 +61,7 @@ class Witness:
             small, large = map(self._expander.leading, (constraint.small, constraint.large))
             trend = self.scale.trend(small.growth / large.growth) if small.sign else -1
             if trend > 0 or (trend < 0 and given.is_equality):
-                raise Undecided(f"no optimal choice was found that meets {given}")
+                raise self._unmet([given])
             if trend == 0 and constraint.small != constraint.large:
                 limits[given] = small.coefficient / large.coefficient
         return limits
@@ -79,13 +80,21 @@ class Witness:
         for constraint, limit in self.tight.items():
             if constraint.is_equality:
                 if not self._crosses_one(constraint, limit):
-                    raise Undecided(f"no optimal choice was found that meets {constraint}")
+                    raise self._unmet([constraint])
             elif self._trend_along(limit, direction) >= 0:
                 left[constraint] = limit
         moves = [k for x, k in self.multipliers.items() if direction[x] != 0]
         if left and (any(v.has(*moves) for v in left.values()) or not self._fit(left)):
-            names = " and ".join(map(str, left))
-            raise Undecided(f"no optimal choice was found that meets {names}, constants included")
+            raise self._unmet(left, ", constants included")
+
+    def _unmet(self, constraints: Iterable[Constraint], how: str = "") -> Undecided:
+        """A refusal names only constraints that were typed, and no convention or chart's limit."""
+        problem = self.chart.problem
+        stated = [str(c) for c in constraints if c in problem.constraints]
+        if stated:
+            return Undecided(f"no optimal choice was found that meets {' and '.join(stated)}{how}")
+        bound = plain(problem.formula, problem.large)
+        return Undecided(f"the best choice for {bound} rests on a constant that orders can't tell")
 
     @property
     def _far(self) -> Tower:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import random
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -15,11 +17,13 @@ import sympy
 
 from ratecalc.errors import InputError, Undecided
 from ratecalc.formulas import size_limits
+from ratecalc.formulas.aliases import replaced
 from ratecalc.orders.algebra.algebraic import near
 from ratecalc.orders.algebra.assumptions import SIGNS, Assumptions, Relation
+from ratecalc.orders.algebra.constant_field import ConstantField, irrational_regimes
 from ratecalc.orders.algebra.powers import Powers
-from ratecalc.orders.algebra.regimes import regimes
-from ratecalc.orders.algebra.scalars import Sample, Scalar
+from ratecalc.orders.algebra.scalars import NotRational, Sample, Scalar
+from ratecalc.orders.algebra.signs import Signs
 from ratecalc.orders.proof.checker import InvalidCertificate
 from ratecalc.orders.proof.uniform_certificate import Function, Margin
 
@@ -29,6 +33,7 @@ _CALLS |= {"factorial": sympy.factorial}
 _CALLS |= {f.__name__: f for f in (sympy.Max, sympy.Min)} | {"Eq": sympy.Eq, "Ne": sympy.Ne}
 _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _CONSTANTS = {"pi": sympy.pi, "True": sympy.true, "False": sympy.false}
+_ALIASED: ContextVar[tuple[tuple[sympy.Symbol, sympy.Expr], ...]] = ContextVar("names", default=())
 
 
 def require(condition: object, complaint: str) -> None:
@@ -36,9 +41,26 @@ def require(condition: object, complaint: str) -> None:
         raise InvalidCertificate(complaint)
 
 
-@lru_cache(maxsize=4096)
+@contextmanager
+def with_aliases(values: Mapping[sympy.Symbol, sympy.Expr]) -> Iterator[None]:
+    """Meanwhile read these names in the symbols of the proof, as delta in the one for 1/delta."""
+    before = _ALIASED.set((*_ALIASED.get(), *values.items()))
+    try:
+        yield
+    finally:
+        _ALIASED.reset(before)
+
+
 def expression(text: str) -> Any:
     """A formula or a condition, in the Python syntax of our JSON."""
+    read = _parsed(text)
+    for name, value in _ALIASED.get():
+        read = replaced(read, name, value)
+    return read
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str) -> Any:
     if len(text) > MAX_EXPRESSION:
         raise InputError(f"an expression is past the limit of {MAX_EXPRESSION:,} characters")
     try:
@@ -133,8 +155,12 @@ class Decoder:
             return all(parts) if isinstance(condition, sympy.And) else any(parts)
         if not condition.is_Relational:
             return bool(condition == sympy.true)
-        gap = self.sample.scalar(condition.lhs - condition.rhs)
-        return self.sample.sign(gap) in SIGNS[condition.rel_op.replace("==", "=")]
+        try:
+            sign = self.sample.sign(self.sample.scalar(condition.lhs - condition.rhs))
+        except NotRational:
+            field = ConstantField(Signs(self.sample))
+            sign = field.sign(field.normal(condition.lhs - condition.rhs))
+        return sign in SIGNS[condition.rel_op.replace("==", "=")]
 
     def first_that_applies(self, stored: Iterable[Any]) -> Any:
         found = next((item for item in stored if self.holds(item["when"])), None)
@@ -194,6 +220,6 @@ def in_every_regime(replay: Callable[[Decoder], object], assumptions: Assumption
             return _Outcome(error)
         return _Outcome(None)
 
-    for regime in regimes(at_sample, assumptions):
+    for regime in irrational_regimes(at_sample, assumptions):
         for error in filter(None, (cell.answer.error for cell in regime.cells)):
             raise error

@@ -13,8 +13,11 @@ from typing import Any
 import sympy
 
 from ratecalc.errors import InputError, Undecided
+from ratecalc.formulas.aliases import replaced
+from ratecalc.formulas.parser import parse
 from ratecalc.formulas.printing import plain
 from ratecalc.orders.algebra.assumptions import Assumptions
+from ratecalc.orders.inputs import growing
 from ratecalc.orders.invert import as_constraint
 from ratecalc.orders.problem import Constraint, Problem
 from ratecalc.orders.proof.checker import InvalidCertificate
@@ -22,7 +25,7 @@ from ratecalc.orders.uniform.answer import NO_LARGE, exponent_assumptions
 from ratecalc.result import Result, seal_of
 
 from .claims import replay_link
-from .decoding import expression, formula, in_every_regime, relations, require
+from .decoding import expression, formula, in_every_regime, relations, require, with_aliases
 from .rates import replay_rate
 from .uniform_bounds import replay_uniform
 
@@ -126,9 +129,8 @@ def _replays(stored: dict[str, Any]) -> Iterator[tuple[str, Callable[[], None]]]
     problem = Problem(given, variables, NO_LARGE, tuple(limits))
     subject = f"the minimum of {plain(given)} over {', '.join(names)}"
     if stored.get("cases"):
-        growing = Problem(given, variables, sympy.Symbol(stored["large"]), problem.constraints)
         claim = f"the order of {subject}, as {stored['large']} grows"
-        yield claim, partial(_replay_rates, growing, assumed, stored)
+        yield claim, partial(_replay_in_its_limit, problem, assumed, stored)
     within = sympy.true
     if "for" in stored:
         target = formula(stored["target"]["python"], values)
@@ -138,6 +140,22 @@ def _replays(stored: dict[str, Any]) -> Iterator[tuple[str, Callable[[], None]]]
         replay = partial(replay_uniform, problem, assumed, stored["uniform"], within=within)
         claim = f"{subject}, for all values of the parameters"
         yield claim, partial(in_every_regime, replay, exponent_assumptions(problem, assumed))
+
+
+def _replay_in_its_limit(
+    problem: Problem, assumed: tuple[Any, ...], stored: dict[str, Any]
+) -> None:
+    typed = stored["large"]
+    large, values = growing(sympy.Symbol(typed) if typed.isidentifier() else parse(typed))
+
+    def rewritten(side: sympy.Expr) -> sympy.Expr:
+        return replaced(side, *next(iter(values.items()))) if values else side
+
+    limits = tuple(c.map(rewritten) for c in problem.constraints)
+    with with_aliases(values):
+        _replay_rates(
+            Problem(rewritten(problem.formula), problem.variables, large, limits), assumed, stored
+        )
 
 
 def _replay_rates(problem: Problem, assumed: tuple[Any, ...], stored: dict[str, Any]) -> None:

@@ -21,6 +21,7 @@ from ratecalc.orders.algebra.signs import Signs
 from ratecalc.orders.problem import Problem, positive_constants
 from ratecalc.orders.proof.log_lemmas import ONE, largest
 from ratecalc.orders.proof.uniform_certificate import Function, Margin, formula_of
+from ratecalc.orders.refusals import in_own_terms
 
 from .branch import solve_branch
 from .case import BranchProof, UniformArgument, UniformCase
@@ -63,10 +64,11 @@ def cases_at(
 ) -> tuple[UniformCase, ...]:
     """The cases for one regime of the exponents. A stored proof can stand in for the `prover`."""
     solver = _Solver(problem, assumed, Signs(sample, declared_positive(problem, assumed)), focus)
-    try:
-        return solver.cases(prover)
-    except OutsideMethod as error:
-        raise _in_own_terms(error, problem, solver.meanings) from None
+    with in_own_terms([*problem.expressions, *(a - b for a, _, b in assumed)], problem.variables):
+        try:
+            return solver.cases(prover)
+        except OutsideMethod as error:
+            raise _in_own_terms(error, problem, solver.meanings) from None
 
 
 def _in_own_terms(
