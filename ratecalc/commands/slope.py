@@ -19,7 +19,11 @@ from .options import draws_figure, import_sympy, prints_result
     epilog='Example: ratecalc slope results.csv --expect "n^(-4/7)"',
 )
 @click.argument("data", metavar="FILE")
-@click.option("--x", metavar="COLUMN", help="The sample size, or the like.  [default: by name]")
+@click.option(
+    "--x",
+    metavar="COLUMN[,COLUMN]",
+    help="The sample size or the like, or two sizes such as N,D.  [default: by name]",
+)
 @click.option("--y", metavar="COLUMN,...", help="The errors, a curve each.  [default: by name]")
 @click.option(
     "--expect",
@@ -66,6 +70,8 @@ def command(**options: Any) -> Result:
 
     FILE is a table with a row for each measurement, or - for standard input. With --expect, the
     verdict is confirmed, slower, faster or inconclusive, by the rule that validate uses.
+
+    With two sizes, as in --x N,D, it fits a scaling law, and gives the best split of compute.
     """
     import_sympy()
     return ratecalc.slope(**options)

@@ -46,6 +46,7 @@ _SEED = _words(
 _ONE_SEED = re.compile(_SEED.pattern + r" \d+")
 _METHOD = _words("method|model|algorithm|algo|estimator|optimizer|optimiser|solver|scheme")
 _METRIC = _words("metric|measure|tag|key|variable")
+_COMPUTE = _words("^c$|[a-z]?flops?|compute|budget")
 _CLOCK = _words("wall ?time|timestamp")
 
 
@@ -117,6 +118,10 @@ def labels_methods(name: str) -> bool:
 
 def labels_metrics(name: str) -> bool:
     return bool(_METRIC.fullmatch(_spelling(name)))
+
+
+def is_compute(name: str) -> bool:
+    return bool(_COMPUTE.search(_spelling(name).replace("flo ps", "flops")))
 
 
 def is_clock(name: str) -> bool:

@@ -51,16 +51,15 @@ class Roles:
         )
 
 
-def assign_roles(table: Table, x: str | None, y: Names, seed: str | None, by: Names) -> Roles:
+def assign_roles(table: Table, x: Names, y: Names, seed: str | None, by: Names) -> Roles:
     """Roles that were not named are taken from the table where it leaves no doubt."""
-    xs, errors, seeds, methods = (_named(table, each) for each in (x, y, seed, by))
+    xs, errors, seeds, methods = (named_columns(table, each) for each in (x, y, seed, by))
     given = [*xs, *errors, *seeds, *methods]
     for column in given:
         if given.count(column) > 1:
             raise InputError(f"the column {quoted(column.name)} is given for two roles")
-    for option, columns in (("`x`", xs), ("`seed_column`", seeds)):
-        if len(columns) > 1:
-            raise InputError(f"{option} takes one column")
+    if len(seeds) > 1:
+        raise InputError("`seed_column` takes one column")
     first, has_names = table.columns[0], any(column.is_named for column in table.columns)
     is_row_label = has_names and not first.is_named and _counts_rows(first)
     free = _without(table.columns[is_row_label:], given)
@@ -116,7 +115,7 @@ def assign_roles(table: Table, x: str | None, y: Names, seed: str | None, by: Na
     return Roles(xs[0], tuple(errors), seed_column, tuple(methods), clock, is_wide, tuple(notes))
 
 
-def _named(table: Table, given: Names) -> list[Column]:
+def named_columns(table: Table, given: Names) -> list[Column]:
     if given is None or (given == "none" and "none" not in table):
         return []
     if not isinstance(given, list | tuple):

@@ -17,7 +17,7 @@ from ratecalc.threads import one_at_a_time
 
 from . import column_names
 from .cautions import cautions, cautions_about_names
-from .column_roles import Names, Roles, assign_roles
+from .column_roles import Names, Roles, assign_roles, named_columns
 from .curve import Curve, Request
 from .direction import direction_note, require_direction, x_shrinks
 from .points import NO_LOGARITHM, Points, curves_in, require, require_one_value_a_seed
@@ -25,6 +25,7 @@ from .restarts import READINGS, Reading, Restarts
 from .scores import ScoreCurve, as_score, score_notes, with_scores
 from .slope import Verdict
 from .summary_rows import listed_rows, without_summaries
+from .two_sizes import ScalingLaw, scaling_law
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -80,7 +81,7 @@ class LearningCurves(Result):
 def slope(
     data: Any,
     *,
-    x: str | None = None,
+    x: Names = None,
     y: Names = None,
     expect: Expectations | None = None,
     set: Settings = (),
@@ -98,7 +99,7 @@ def slope(
     at_x: Number | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
-) -> LearningCurves:
+) -> LearningCurves | ScalingLaw:
     """The log-log slope of errors against x, with its 95% interval and a verdict on `expect`.
 
     `data` is a path, a mapping from names to columns, or a data frame. Several columns `y`, or the
@@ -111,6 +112,9 @@ def slope(
     that of its gap to the `ceiling`, which is a number, "fit", or "none" for what is no score.
     `log_power` divides out that power of log x, by default the one in `expect`. `target_error`
     asks which x gives that error or score, and `at_x` for the value at that x.
+
+    Two columns `x`, such as "N,D", give a law in both and the best split of compute between them.
+    Its floor is fitted unless `floor` is a number.
 
     >>> table = {"n": [10, 100, 1000, 10000], "error": [0.32, 0.099, 0.031, 0.0101]}
     >>> result = ratecalc.slope(table, expect="n^(-1/2)")
@@ -130,8 +134,19 @@ def slope(
     at = _number("at_x", at_x, 1e-200, 1e200)
 
     table = as_table(data, sheet=sheet, encoding=encoding, keep_totals=True)
+    if len(table) > MOST_VALUES:
+        raise InputError(f"{table.source} has more than the limit of {MOST_VALUES:,} rows")
+    sizes = named_columns(table, x)
+    if len(sizes) > 1:
+        for_one = {"expect": expect or None, "set": set or None, "macros": macros or None}
+        others = {"let": let or None, "restarts": restarts, "tail": tail, "ceiling": ceiling}
+        forecasts = {"target_error": target, "at_x": at, "log_power": log, "shrinking": shrinking}
+        for name, value in {**for_one, **others, **forecasts}.items():
+            if value is not None:
+                raise InputError(f"`{name}` is for one column `x`, and {len(sizes)} are given")
+        return scaling_law(table, x, y, seed_column, by, None if floor is None else known_floor)
     roles, found, notes, warnings = _measurements(
-        table, x, y, seed_column, by, cast(Reading | None, restarts)
+        table, sizes[0].name if sizes else None, y, seed_column, by, cast(Reading | None, restarts)
     )
     claims, as_read = _claims(expect, set, macros, let, found, table, roles)
     notes += as_read
@@ -175,8 +190,6 @@ def _measurements(
     table: Table, x: str | None, y: Names, seed: str | None, by: Names, reading: Reading | None
 ) -> tuple[Roles, list[Points], list[str], list[str]]:
     """The columns' roles, each curve's points, and the notes and warnings on them."""
-    if len(table) > MOST_VALUES:
-        raise InputError(f"{table.source} has more than the limit of {MOST_VALUES:,} rows")
     table, notes = without_summaries(table, x)
     roles = assign_roles(table, x, y, seed, by)
     if len(table) * len(roles.errors) > MOST_VALUES:

@@ -97,12 +97,17 @@ class _Entry(NamedTuple):
     seed: str
 
 
+def sizes_in(column: Column) -> Array:
+    x = column.numbers()
+    _require(column, x > 0, NO_LOGARITHM)
+    limits = f"is outside the limits of {_SMALLEST_X:g} and {_LARGEST_X:g}"
+    _require(column, (x >= _SMALLEST_X) & (x <= _LARGEST_X), limits)
+    return x
+
+
 def curves_in(roles: Roles) -> tuple[list[Points], list[str]]:
     """The curves, and notes. Only a wide table may have gaps, where a method was not run."""
-    x = roles.x.numbers()
-    _require(roles.x, x > 0, NO_LOGARITHM)
-    limits = f"is outside the limits of {_SMALLEST_X:g} and {_LARGEST_X:g}"
-    _require(roles.x, (x >= _SMALLEST_X) & (x <= _LARGEST_X), limits)
+    x = sizes_in(roles.x)
     seeds = _labels(roles.seed) if roles.seed else None
     labels = [_method_labels(column) for column in roles.methods]
     has_own_names = len(roles.errors) > 1 and not roles.has_a_column_a_seed

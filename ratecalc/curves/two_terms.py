@@ -272,7 +272,7 @@ class TwoTerms:
         wanted, free = 1 - self._given[0] * np.exp(-errors), terms[:, :, first:]
         gram = free.transpose(0, 2, 1) @ free + 1e-9 * np.eye(3 - first)
         weights = np.maximum(np.linalg.solve(gram, (wanted @ free)[:, :, None]), 1e-4)
-        squares = np.sum(np.log((free @ weights)[:, :, 0] + 1 - wanted) ** 2, axis=1)
+        squares = np.sum(np.log((free @ weights)[:, :, 0] + (1 - wanted)) ** 2, axis=1)
         heights = np.log(weights[:, :, 0]) - peaks[:, first:]
         best: dict[tuple[bool, ...], Numbers] = {}
         for i in np.argsort(squares):
