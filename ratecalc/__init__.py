@@ -28,6 +28,7 @@ __all__ = [
     "samples",
     "show",
     "slope",
+    "sweep",
     "validate",
 ]
 
@@ -51,6 +52,7 @@ _HOMES = {
     "samples": "ratecalc.theory.explicit.samples",
     "show": "ratecalc.theory.show",
     "slope": "ratecalc.curves.learning_curves",
+    "sweep": "ratecalc.sweeps.sweep",
     "validate": "ratecalc.networks.experiment.validate",
 }
 
@@ -69,6 +71,7 @@ if TYPE_CHECKING:
     from .orders.check import check
     from .orders.compare import compare
     from .orders.invert import invert
+    from .sweeps.sweep import sweep
     from .theory.catalogue import catalogue
     from .theory.chains.derive import derive
     from .theory.chains.optimal import export, optimal

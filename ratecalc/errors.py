@@ -30,3 +30,9 @@ def with_flags(message: str, flags: Container[str] | None = None) -> str:
         return f"{flag} " + (value if " " in value else value.strip("'\""))
 
     return re.sub(r"`(\w+)(?:=([^`]+))?`", as_flag, message)
+
+
+def in_one_line(error: BaseException) -> str:
+    """An error's type, and the first line of its message."""
+    first_line = str(error).strip().partition("\n")[0][:300]
+    return f"{type(error).__name__}: {first_line}".removesuffix(": ")

@@ -46,12 +46,21 @@ _VIEWS = {
     "Simulation": "ratecalc.render.views.complexity.inequalities",
     "Validation": "ratecalc.render.views.experiments.validation",
     "SizeCurve": "ratecalc.render.views.experiments.size_curve",
+    "BestSize": "ratecalc.render.views.experiments.best_size",
     "Grid": "ratecalc.render.views.experiments.grid",
     "Controls": "ratecalc.render.views.experiments.controls",
     "LearningCurves": "ratecalc.render.views.data.slope",
+    "ScalingLaw": "ratecalc.render.views.data.scaling_law",
+    "TrialSweep": "ratecalc.render.views.experiments.trial_sweep",
     "Fitted": "ratecalc.render.views.data.fit",
     "Scores": "ratecalc.render.views.data.predict",
     "Exploration": "ratecalc.explorer.view",
+}
+# Their LaTeX is a passage for a paper, and not the report of the other formats.
+_PAPER_VIEWS = {
+    "LearningCurves": "ratecalc.render.views.data.slope_paper",
+    "ScalingLaw": "ratecalc.render.views.data.scaling_law_paper",
+    "TrialSweep": "ratecalc.render.views.experiments.trial_paper",
 }
 _FIGURES = {
     "Approximation": "ratecalc.render.figures.approximation:draw",
@@ -61,9 +70,12 @@ _FIGURES = {
     "Simulation": "ratecalc.render.figures.complexity:draw",
     "Validation": "ratecalc.render.figures.sweep:draw",
     "SizeCurve": "ratecalc.render.figures.sweep:draw_size_curve",
+    "BestSize": "ratecalc.render.figures.sweep:draw_best_size",
     "Grid": "ratecalc.render.figures.sweep:draw_grid",
     "Controls": "ratecalc.render.figures.sweep:draw_controls",
     "LearningCurves": "ratecalc.render.figures.slope:draw",
+    "ScalingLaw": "ratecalc.render.figures.collapse:draw",
+    "TrialSweep": "ratecalc.render.figures.trial_sweep:draw",
     "Fitted": "ratecalc.render.figures.fit:draw",
 }
 
@@ -92,7 +104,8 @@ def render(result: Result, format: str, explain: bool, standalone: bool) -> str:
 
 
 def _render(result: Result, format: str, explain: bool, standalone: bool) -> str:
-    view = import_module(_VIEWS[type(result).__name__])
+    views = _VIEWS | _PAPER_VIEWS if format == "latex" else _VIEWS
+    view = import_module(views[type(result).__name__])
     # A view may give some formats as they are, with no document: CSV, or one bare formula.
     if (
         hasattr(view, "verbatim")

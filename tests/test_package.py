@@ -26,7 +26,7 @@ MAY_IMPORT = {
     "tables": [],
     "curves": ["formulas", "orders", "tables"],
     "rademacher": ["formulas", "orders", "theory", "tables", "curves"],
-    "sweeps": ["formulas", "curves"],
+    "sweeps": ["formulas", "orders", "tables", "curves"],
     "networks": CORE,
     "render": CORE,
     "explorer": [*CORE, "render"],

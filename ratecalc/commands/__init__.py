@@ -35,6 +35,7 @@ _COMMANDS = (
     "approximate",
     "complexity",
     "validate",
+    "sweep",
     "slope",
     "fit",
     "predict",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -30,6 +31,12 @@ def cautions(curve: Curve) -> list[str]:
         text for check in (checks if curve.has_slope else [_no_slope]) for text in check(curve)
     ]
     return [f"{curve.name}: {text}" if curve.name else text for text in found]
+
+
+def without_advice(warning: str) -> str:
+    """A warning of `slope`, less its sentences about the options of that command."""
+    first, *others = re.split(r"(?<=\.) (?=[A-Z])", warning)
+    return " ".join([first, *(sentence for sentence in others if "`" not in sentence)])
 
 
 def cautions_about_names(roles: Roles) -> Iterator[str]:
@@ -104,13 +111,14 @@ def _about_data(curve: Curve) -> Iterator[str]:
             f"the range is too short to tell a power law from another curve: {name} spans a factor "
             f"of {span:.3g}, where {SHORT_RANGE} or more is needed."
         )
-    if grouping.basis == "residuals" and len(x) >= _LONG and curve.shape not in BENT:
+    is_assumed = grouping.basis == "residuals" and not grouping.may_be_nested
+    if is_assumed and len(x) >= _LONG and curve.shape not in BENT:
         yield from _about_dependence(points.means(curve.law.residuals) / curve.bend_scale)
     if rows := points.empty_rows:
         yield f"there is no value in {listed_rows(rows)}; the others are used."
     seeds = 0 if points.seeds is None else len(set(points.seeds))
     if seeds > 1 and grouping.basis != "seeds":
-        yield f"too few seeds span several values of {name}, so all rows count as independent."
+        yield f"too few seeds span several values of {name}, so the seeds are not used."
     elif seeds > 1 and (missing := seeds * len(x) - len(points.x)):
         yield (
             f"{missing} of the {seeds * len(x)} pairs of seed and {name} are missing. Each seed "

@@ -7,8 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from ratecalc.errors import InputError
-from ratecalc.sweeps.cluster import in_one_line
+from ratecalc.errors import InputError, in_one_line
 
 _TURN = threading.RLock()
 # On the processor, and inside CUDA's libraries, torch raises a plain RuntimeError for these.

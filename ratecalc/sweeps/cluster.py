@@ -6,23 +6,26 @@ import logging
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import starmap
 from operator import methodcaller
 from typing import TYPE_CHECKING, Any
 
-from ratecalc.errors import InputError
+from ratecalc.errors import InputError, in_one_line
 
 if TYPE_CHECKING:
     from .workers import Workers
 
 _CONNECT_SECONDS = 10
-RESUMES = "finished fits are kept, and the same command resumes"
+RESUMES = "what has finished is kept, and the same command resumes"
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Workers]:
-    """The scheduler's workers. It gives the tasks of one that dies to the others."""
+def cluster(address: str, tidy_up: Callable[[], None] | None = None) -> Iterator[Workers]:
+    """The scheduler's workers. It gives the tasks of one that dies to the others.
+
+    `tidy_up` is called on each worker at the end.
+    """
     try:
         import cloudpickle  # type: ignore[import-untyped]
         from distributed import Client, Future, as_completed
@@ -75,6 +78,9 @@ def cluster(address: str) -> Iterator[Workers]:
     try:
         yield run
     finally:
+        if tidy_up and client.status == "running":
+            with suppress(Exception):  # The scheduler may be lost, which is reported above.
+                client.run(tidy_up, on_error="ignore", callback_timeout=_CONNECT_SECONDS)
         client.close()
         log.removeFilter(_has_no_traceback)
 
@@ -109,9 +115,3 @@ def _failure(error: BaseException) -> InputError:
 
 def _has_no_traceback(record: logging.LogRecord) -> bool:
     return not record.exc_info
-
-
-def in_one_line(error: BaseException) -> str:
-    """An error's type, and the first line of its message."""
-    first_line = str(error).strip().partition("\n")[0][:300]
-    return f"{type(error).__name__}: {first_line}".removesuffix(": ")

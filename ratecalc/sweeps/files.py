@@ -34,10 +34,14 @@ def write(path: Path, fill: Callable[[Path], object]) -> None:
     except OSError as error:
         with suppress(OSError):
             partial.unlink()
-        raise InputError(
-            f"`out`: can't write {path} ({error.strerror}); "
-            "earlier fits are kept, and the same command resumes"
-        ) from error
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    return InputError(
+        f"`out`: can't write {path} ({error.strerror}); "
+        "what has finished is kept, and the same command resumes"
+    )
 
 
 def store(path: Path, content: dict[str, Any]) -> None:
@@ -71,6 +75,6 @@ def store_report(path: Path, figure: Callable[[], Figure], content: dict[str, An
 def warn_of_other_report(path: Path) -> None:
     logging.getLogger("ratecalc").warning(
         "Warning: result.json and figure.png in %s stay those of its earlier sweep, "
-        "which has fits that this one leaves out; `figure` draws this one.",
+        "which has results that this one leaves out; `figure` draws this one.",
         path,
     )

@@ -17,6 +17,8 @@ class Purpose(IntEnum):
     HELD_OUT = 4
     SWEEP_START = 5
     CALIBRATION_START = 6
+    TRIAL = 100
+    GLOBAL = 101
 
 
 def stream(seed: int, purpose: Purpose, *indices: int) -> np.random.Generator:

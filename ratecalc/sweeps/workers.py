@@ -16,11 +16,11 @@ from joblib.externals.loky.process_executor import BrokenProcessPool, Terminated
 from ratecalc.errors import InputError
 
 from .cluster import RESUMES, cluster, unsendable
+from .options import MOST_JOBS_UNASKED
 
 Workers: TypeAlias = Callable[[Sequence[Callable[[], Any]]], Iterable[Any]]
 """Starts calls in the order given, and yields their results as they finish."""
 
-_MOST_JOBS_UNASKED = 4  # Each process loads its own copy of every library.
 # joblib has one pool for the process, and an error in one sweep would end another's tasks.
 _POOL = threading.RLock()
 
@@ -32,7 +32,7 @@ def start_workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
         with cluster(scheduler) as workers:
             yield workers
         return
-    jobs = jobs or min(cpu_count(), _MOST_JOBS_UNASKED)
+    jobs = jobs or min(cpu_count(), MOST_JOBS_UNASKED)
     if jobs == 1:
         yield lambda calls: (call() for call in calls)
         return

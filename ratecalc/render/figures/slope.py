@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import math
 import textwrap
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
-from matplotlib.text import Text
 
 from ratecalc.curves.curve import Curve, slopes_between
 from ratecalc.curves.law import Law
@@ -20,10 +17,10 @@ from ratecalc.curves.learning_curves import LearningCurves
 from ratecalc.curves.regression import Array
 from ratecalc.curves.scores import ScoreCurve
 from ratecalc.render.views.data.slope import thinned, value_name
+from ratecalc.render.views.data.slope_paper import expected_values
 
-from .style import GUIDE, PALETTE, PaperFigure, tidy
+from .style import CURVE_COLOURS, GUIDE, PaperFigure, shortened, tidy, write_text
 
-_COLOURS = [colour for name, colour in PALETTE.items() if name not in ("YELLOW", "GREY")]
 _MARKERS = "osD"
 _CEILING: dict[str, Any] = {"linewidth": 2.5, "alpha": 0.3}
 _FARTHEST = 1e4
@@ -64,9 +61,9 @@ def draw(result: LearningCurves) -> Figure:
         fontsize="small",
     )
     for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
-        _write(text, label)
-    _write(errors.yaxis.label, _short(value_name(curves)))
-    _write(slopes.xaxis.label, _short(question.x))
+        write_text(text, label)
+    write_text(errors.yaxis.label, shortened(value_name(curves)))
+    write_text(slopes.xaxis.label, shortened(question.x))
     are_scores = all(isinstance(curve, ScoreCurve) for curve in curves)
     slopes.set_ylabel("local slope" + "\nof the gap" * are_scores)
     low, high = slopes.get_ylim()
@@ -78,7 +75,8 @@ def draw(result: LearningCurves) -> Figure:
 
 
 def _draw_curve(errors: Axes, slopes: Axes, curve: Curve, index: int) -> Line2D:
-    colour, marker = _COLOURS[index % len(_COLOURS)], _MARKERS[index // len(_COLOURS)]
+    lap, place = divmod(index, len(CURVE_COLOURS))
+    colour, marker = CURVE_COLOURS[place], _MARKERS[lap]
     x, means, local = thinned(curve)
     if len(curve.points.x) > len(x):
         errors.plot(curve.points.x, curve.points.values, ".", color=colour, alpha=0.2)
@@ -116,19 +114,8 @@ def _draw_band(axes: Axes, curve: Curve, reach: float, colour: str) -> None:
 
 
 def _draw_expected(errors: Axes, slopes: Axes, curve: Curve, power: float) -> Line2D:
-    """The fitted law with the expected slope in place of its own.
-
-    It is turned about its middle or, as a floor may hide the excess there, about its start.
-    """
-    question, law = curve.question, curve.law
     x = np.geomspace(curve.fitted_x[0], curve.fitted_x[-1], 50)
-    floor = law.floor.value
-    pivot = x[0] if floor else math.sqrt(x[0] * x[-1])
-    turn = power * np.log(x / pivot)
-    if question.log_power:
-        turn += question.log_power * np.log(np.log(x) / math.log(pivot))
-    expected = floor + (law.fitted(pivot**question.sign) - floor) * np.exp(np.clip(turn, -50, 50))
-    values = np.array([*map(curve.as_value, expected)])
+    values = expected_values(curve, power, x)
     slopes.plot(_middles(x), slopes_between(x, curve.gaps(values)), "--", color=GUIDE, linewidth=1)
     return errors.plot(x, values, "--", color=GUIDE, linewidth=1)[0]
 
@@ -156,26 +143,6 @@ def _label(curve: Curve) -> str:
         parts.append(f"forecast above a floor of {curve.forecasting_law.floor.value:.3g}")
     parts += [curve.shape] * (curve.shape not in ("fits", "doubtful", "untested"))
     parts += [curve.verdict] if curve.verdict else []
-    return textwrap.fill((f"{_short(curve.name)}: " if curve.name else "") + ", ".join(parts), 85)
-
-
-def _short(name: str) -> str:
-    name = " ".join(name.split())
-    return name if len(name) <= 40 else f"{name[:18]}...{name[-19:]}"
-
-
-def _write(text: Text, label: str) -> None:
-    """A user's text, never read as mathematics. A letter that no font has is spelt as in LaTeX."""
-    families, missing = list(rcParams["font.family"]), set(label) - {"\n"}
-    missing -= _letters(font_manager.findfont(text.get_fontproperties()))
-    for font in font_manager.fontManager.ttflist if missing else ():
-        is_regular = font.style == "normal" and font.weight == 400
-        if is_regular and "Last Resort" not in font.name and missing & _letters(font.fname):
-            missing -= _letters(font.fname)
-            families.append(font.name)
-    spelt = "".join(f"(U+{ord(each):04X})" if each in missing else each for each in label)
-    text.set(text=spelt, parse_math=False, usetex=False, fontfamily=families)
-
-
-def _letters(font: str) -> set[str]:
-    return set(map(chr, font_manager.get_font(font).get_charmap()))
+    return textwrap.fill(
+        (f"{shortened(curve.name)}: " if curve.name else "") + ", ".join(parts), 85
+    )

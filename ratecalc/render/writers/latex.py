@@ -17,6 +17,7 @@ from ratecalc.render.document import (
     Theorem,
     inlines,
 )
+from ratecalc.render.exhibits import Exhibit, Reference
 
 from .line_breaks import LINE, broken, width
 
@@ -72,6 +73,7 @@ def _statements(body: str) -> list[str]:
 
 def _packages(body: str) -> str:
     optional = {"amsthm": r"\\begin\{(proof|theorem|lemma)\}", "graphicx": r"\\resizebox"}
+    optional["xcolor"] = r"\\color\["
     used = [package for package, pattern in optional.items() if re.search(pattern, body)]
     return ",".join(["amsmath", "amssymb", *used])
 
@@ -87,6 +89,8 @@ def _write(blocks: Sequence[Block]) -> str:
 
 
 def _block(block: Block) -> str:
+    if isinstance(block, Exhibit):
+        return _float(block)
     if isinstance(block, Heading):
         return _paragraph(block.line, r"\noindent\textbf{%s}")
     if isinstance(block, Paragraph):
@@ -141,6 +145,31 @@ def _table(table: Tabular) -> str:
     )
 
 
+def _float(exhibit: Exhibit) -> str:
+    from .picture import at_most, pictures  # It loads matplotlib.
+
+    content = exhibit.content
+    caption = _paragraph(exhibit.line, r"\caption{%s}") + rf"\label{{{exhibit.label}}}"
+    if not isinstance(content, Tabular):
+        drawn = pictures(content, _line)
+        return "\n".join([r"\begin{figure}[htbp]\centering", *drawn, caption, r"\end{figure}"])
+    # After a line break, a name's opening star would be read as part of that command.
+    header, *rows = (
+        "  " + re.sub(r"^\*", "{*}", " & ".join(map(_line, row))) + r" \\"
+        for row in (content.header, *content.rows)
+    )
+    columns = ("r" if content.header[0] else "l") + "r" * (len(content.header) - 1)
+    lines = ["%", rf"\begin{{tabular}}{{{columns}}}\hline", rf"{header} \hline", *rows]
+    return "\n".join(
+        [
+            r"\begin{table}[htbp]\centering\renewcommand{\arraystretch}{1.2}",
+            rf"{caption}\smallskip",
+            at_most(r"\linewidth", "\n".join([*lines, r"\hline\end{tabular}"])),
+            r"\end{table}",
+        ]
+    )
+
+
 def _rows_as_list(table: Tabular) -> str:
     labels = [f"{_line(label)} " for label in table.header[1:]] or [""] * len(table.rows[0])
     items = [
@@ -162,7 +191,10 @@ def _text_width(text: str) -> float:
 
 
 def _line(line: Line) -> str:
-    return "".join(_escape(p) if isinstance(p, str) else _inline(p.latex) for p in inlines(line))
+    return "".join(
+        _escape(p) if isinstance(p, str) else p.latex if type(p) is Reference else _inline(p.latex)
+        for p in inlines(line)
+    )
 
 
 def _inline(formula: str) -> str:

@@ -43,13 +43,13 @@ _SHAPES = {
 def document(result: LearningCurves, explain: bool) -> list[Block]:
     question, curves = result.question, result.curves
     moves = "shrinks" if question.shrinking else "grows"
-    blocks: list[Block] = [Heading(f"Slope of {_subject(result)} as {question.x} {moves}")]
+    blocks: list[Block] = [Heading(f"Slope of {fitted_quantity(result)} as {question.x} {moves}")]
     treatments = [_treatment(curve.question) for curve in curves]
     is_shared = all(each == treatments[0] for each in treatments)
     blocks += treatments[0] * is_shared
     for curve, treatment in zip(curves, treatments, strict=True):
         blocks += [Heading(curve.name)] if curve.name else []
-        blocks += [*treatment * (not is_shared), *_measurements(curve), Tabular(_findings(curve))]
+        blocks += [*treatment * (not is_shared), *_measurements(curve), Tabular(findings(curve))]
         blocks += [_verdict(curve)] if curve.verdict else []
     if len(curves) > 1:
         header = ["", "slope", *["verdict"] * any(curve.verdict for curve in curves)]
@@ -58,7 +58,7 @@ def document(result: LearningCurves, explain: bool) -> list[Block]:
     blocks += map(say, dict.fromkeys(_basis(curve) for curve in curves if curve.interval))
     if question.target is not None or question.at:
         blocks.append(say("Extrapolation assumes that the fitted law goes on holding."))
-    return blocks + (_method(result) if explain else [])
+    return blocks + (method_of(result) if explain else [])
 
 
 def value_name(curves: Sequence[Curve]) -> str:
@@ -76,7 +76,7 @@ def _kind(curve: Curve) -> str:
     return "error" if curve.law.slope.value <= 0 else "value"
 
 
-def _subject(result: LearningCurves) -> str:
+def fitted_quantity(result: LearningCurves) -> str:
     name = value_name(result.curves)
     are_scores = all(isinstance(curve, ScoreCurve) for curve in result.curves)
     return f"the gap from {name} to its ceiling" if are_scores else name
@@ -123,17 +123,17 @@ def _measurements(curve: Curve) -> list[Block]:
     return [table, *[say(f"Shown: {len(x)} of {len(curve.x)} points.")] * (len(x) < len(curve.x))]
 
 
-def _findings(curve: Curve) -> list[list[Line]]:
+def findings(curve: Curve) -> list[list[Line]]:
     question = curve.question
     rows: list[list[Line]] = [["slope", _slope(curve)]]
     if curve.derived_slope and question.expected and question.expected.derived:
         symbol = question.expected.derived[0]
-        rows.append([["against ", flat(symbol, symbol)], _estimate(curve.derived_slope, fixed)])
+        rows.append([["against ", flat(symbol, symbol)], estimated(curve.derived_slope, fixed)])
     if question.tail:
         first, last = (decimal(curve.fitted_x[end], 7) for end in (0, -1))
         rows.append(["fitted on", [f"the last {question.tail}, from ", first, " to ", last]])
     if question.floor is None:
-        rows.append(["floor", _estimate(curve.floor) if curve.floor else "none fitted"])
+        rows.append(["floor", estimated(curve.floor) if curve.floor else "none fitted"])
     if isinstance(curve, ScoreCurve):
         rows.append(["ceiling", _ceiling(curve)])
     if not curve.has_slope:
@@ -141,14 +141,14 @@ def _findings(curve: Curve) -> list[list[Line]]:
     is_short = curve.shape == "fits" and curve.span < SHORT_RANGE
     rows.append(["shape", _SHAPES[curve.shape] + ", but the range is short" * is_short])
     if curve.forecasting_law is not curve.law:
-        floor = _estimate(curve.forecasting_law.floor)
+        floor = estimated(curve.forecasting_law.floor)
         rows.append(["floor", [*floor, "; fitted for the forecasts only"]])
     if question.target is not None:
         rows.append([[f"{question.x} for ", decimal(question.target, 7)], _needed(curve)])
     if question.at:
         value: Line = "none: the law leaves the range of the score there"
         if curve.error_at:
-            value = [*_estimate(curve.error_at), *_distance(curve, question.at)]
+            value = [*estimated(curve.error_at), *_distance(curve, question.at)]
         rows.append([[f"{value_name([curve])} at ", decimal(question.at, 7)], value])
     return rows
 
@@ -159,7 +159,7 @@ def _ceiling(curve: ScoreCurve) -> Line:
     if curve.ceiling is None:
         return "none fitted"
     limit: list[Inline] = ["; taken to be at most ", decimal(curve.limit)]
-    return [*_estimate(curve.ceiling), *limit * (curve.limit < math.inf)]
+    return [*estimated(curve.ceiling), *limit * (curve.limit < math.inf)]
 
 
 def _summary(curve: Curve) -> list[Line]:
@@ -170,7 +170,7 @@ def _summary(curve: Curve) -> list[Line]:
 def _slope(curve: Curve) -> list[Inline]:
     if curve.slope is None:
         return ["none"]
-    return _estimate(IntervalEstimate(curve.slope, curve.interval), fixed)
+    return estimated(IntervalEstimate(curve.slope, curve.interval), fixed)
 
 
 def _needed(curve: Curve) -> Line:
@@ -190,7 +190,7 @@ def _needed(curve: Curve) -> Line:
         return f"out of reach: {cause}"
     if math.isclose(needed.value, curve.fitted_x[0]):
         return ["already reached at ", decimal(needed.value, 7)]
-    return [*_estimate(needed, lambda x: decimal(x, 3)), *_distance(curve, needed.value)]
+    return [*estimated(needed, lambda x: decimal(x, 3)), *_distance(curve, needed.value)]
 
 
 def _distance(curve: Curve, x: float) -> list[Inline]:
@@ -201,7 +201,7 @@ def _distance(curve: Curve, x: float) -> list[Inline]:
     return ["; within the data" if is_within else "; before the fitted data"]
 
 
-def _estimate(estimate: IntervalEstimate, form: Callable[[float], Math] = decimal) -> list[Inline]:
+def estimated(estimate: IntervalEstimate, form: Callable[[float], Math] = decimal) -> list[Inline]:
     def shown(value: float) -> Math:
         if value == -math.inf:
             return Math(f"-{INFINITY.text}", f"-{INFINITY.latex}")
@@ -217,10 +217,10 @@ def _verdict(curve: Curve) -> Block:
     plain = curve.disagreeing_without_log
     doubt = f" With the log factor left in, it would be: {plain.verdict}." if plain else ""
     excluded = exclusion(str(curve.verdict), curve.excludes_prediction, "the expected slope")
-    return say(f"Verdict: {curve.verdict}. {_reason(curve)}{excluded}{doubt}")
+    return say(f"Verdict: {curve.verdict}. {verdict_reason(curve)}{excluded}{doubt}")
 
 
-def _reason(curve: Curve) -> str:
+def verdict_reason(curve: Curve) -> str:
     question = curve.question
     assert question.expected
     tolerance = f"{question.tolerance:.3g}"
@@ -254,17 +254,24 @@ def _reason(curve: Curve) -> str:
     )
 
 
+def basis_of(curve: Curve) -> str:
+    """Where the interval comes from."""
+    grouping = curve.law.grouping
+    if grouping.basis == "seeds":
+        return "The interval is Student's t over the seeds, so a seed's samples may be nested."
+    source = "between repeats" if grouping.basis == "repeats" else "about the fit"
+    opening = f"The interval comes from the scatter {source}, and "
+    if grouping.may_be_nested:
+        return opening + "allows for nested samples."
+    return opening + "takes every row as an independent run."
+
+
 def _basis(curve: Curve) -> str:
-    return {
-        "seeds": "The interval is Student's t over the seeds, so a seed's samples may be nested.",
-        "repeats": "The interval takes every row as an independent run. If the rows of a run share "
-        "data, it can be too narrow: name the runs with --seed-column.",
-        "residuals": "The interval comes from the scatter about the fit. It assumes independent "
-        "errors of like relative size, and can be too narrow for nested samples or one run.",
-    }[curve.law.grouping.basis]
+    advice = " If the rows are independent runs, --seed-column none narrows it."
+    return basis_of(curve) + advice * bool(curve.law.grouping.may_be_nested)
 
 
-def _method(result: LearningCurves) -> list[Block]:
+def method_of(result: LearningCurves) -> list[Block]:
     score = (
         " A score is taken as a ceiling less such a multiple, and its distance below the limit is "
         "fitted as an error. Where the ceiling is fitted too, the mean distance is added to each "
@@ -309,12 +316,13 @@ def as_json(result: LearningCurves) -> dict[str, Any]:
 
 
 def _curve_json(curve: Curve) -> dict[str, Any]:
-    question, fitted = curve.question, set(curve.fitted_x)
+    question, fitted, grouping = curve.question, set(curve.fitted_x), curve.law.grouping
     content: dict[str, Any] = {
         "name": curve.name or None,
         "slope": curve.slope,
         "interval": _ends(curve.interval),
-        "interval_from": curve.law.grouping.basis if curve.interval else None,
+        "interval_from": grouping.basis if curve.interval else None,
+        "allows_for_nesting": bool(grouping.may_be_nested or grouping.basis == "seeds"),
         "local_slopes": [*map(_finite, curve.local_slopes)],
         "shape": curve.shape,
         "log_power": question.log_power,
@@ -325,26 +333,24 @@ def _curve_json(curve: Curve) -> dict[str, Any]:
         content |= {"predicted": question.expected.power, "tolerance": question.tolerance}
     if question.expected and question.expected.derived:
         symbol = question.expected.derived[0]
-        content["derived_slope"] = {"variable": symbol.name, **_estimate_json(curve.derived_slope)}
+        content["derived_slope"] = {"variable": symbol.name, **estimate_json(curve.derived_slope)}
     if isinstance(curve, ScoreCurve):
-        content["ceiling"] = _estimate_json(curve.ceiling)
+        content["ceiling"] = estimate_json(curve.ceiling)
     if curve.forecasting_law is not curve.law:
-        content["forecast_floor"] = _estimate_json(curve.forecasting_law.floor)
+        content["forecast_floor"] = estimate_json(curve.forecasting_law.floor)
     if question.floor != 0:
-        content["floor"] = _estimate_json(
-            curve.floor if question.floor is None else curve.law.floor
-        )
+        content["floor"] = estimate_json(curve.floor if question.floor is None else curve.law.floor)
     if question.target is not None:
         needed = curve.x_for_target
         times = _finite(curve.times_past(needed.value)) if needed else None
         content["target"] = {
             "error": question.target,
-            **_estimate_json(needed),
+            **estimate_json(needed),
             "times_past": times,
         }
     if question.at:
         times = curve.times_past(question.at)
-        content["at"] = {"x": question.at, **_estimate_json(curve.error_at), "times_past": times}
+        content["at"] = {"x": question.at, **estimate_json(curve.error_at), "times_past": times}
     content["points"] = [
         {"x": x, "error": error, "fitted": x in fitted}
         for x, error in zip(curve.x, curve.errors, strict=True)
@@ -352,7 +358,7 @@ def _curve_json(curve: Curve) -> dict[str, Any]:
     return content
 
 
-def _estimate_json(estimate: IntervalEstimate | None) -> dict[str, Any]:
+def estimate_json(estimate: IntervalEstimate | None) -> dict[str, Any]:
     if estimate is None:
         return {"value": None, "interval": None}
     return {"value": _finite(estimate.value), "interval": _ends(estimate.interval)}
