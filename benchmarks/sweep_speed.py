@@ -90,7 +90,7 @@ def main() -> None:
 
     schedule = SizeSchedule(result.settings, float(result.prediction.size_power))
     calibrating, trials = plain_loop(calibration_tasks(schedule), Purpose.CALIBRATION, options.jobs)
-    tasks = sweep_tasks(schedule, result.calibration.W)
+    tasks = sweep_tasks(schedule, schedule.points(result.calibration.W))
     sweeping, fits = plain_loop(tasks, Purpose.TRAINING, options.jobs)
     for wall, done in ((calibrating + sweeping, trials + fits), (sweeping, fits)):
         cpu = sum(fit.cpu_seconds for fit in done)

@@ -11,8 +11,6 @@ from ratecalc.result import Result
 from .options import import_sympy, prints_result, together
 
 explicit_options = together(
-    click.option("--d", required=True, metavar="D", help="Number of inputs."),
-    click.option("--B", "B", default="1", show_default=True, metavar="B", help="Bound on labels."),
     click.option(
         "--delta", default="0.05", show_default=True, metavar="DELTA", help="Failure probability."
     ),
@@ -27,6 +25,8 @@ explicit_options = together(
 @click.command("bound", epilog="Example: ratecalc bound --d 2 --widths 8,8 --n 1e7")
 @click.option("--widths", required=True, metavar="W1,W2,...", help="Units in each hidden layer.")
 @click.option("--n", required=True, metavar="N", help="Sample size.")
+@click.option("--d", required=True, metavar="D", help="Number of inputs.")
+@click.option("--B", "B", default="1", show_default=True, metavar="B", help="Bound on labels.")
 @explicit_options
 @prints_result(explains=False)
 def command(**options: Any) -> Result:

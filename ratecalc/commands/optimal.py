@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+import ratecalc
 from ratecalc.result import Result
 
 from .options import import_sympy, prints_result, together
@@ -35,8 +36,21 @@ paper_options = together(
 )
 
 
+def _stored_run(context: click.Context, option: click.Parameter, folder: str | None) -> Any:
+    return None if folder is None or context.resilient_parsing else ratecalc.validate(report=folder)
+
+
+run_option = click.option(
+    "--run",
+    metavar="DIR",
+    callback=_stored_run,
+    help="A folder of validate, whose measured constants give the network and its risk.",
+)
+
+
 @click.command("optimal", epilog="Example: ratecalc optimal --r 2 --d 3 --n 1e6")
 @paper_options
+@run_option
 @prints_result()
 def command(**options: Any) -> Result:
     """Derive the best network size, depth and rate.

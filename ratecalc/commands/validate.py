@@ -33,6 +33,11 @@ from .options import draws_figure, prints_result
     help="g(x) - g(x'), the paper's whole space (2.4), or a metric.  [default: difference]",
 )
 @click.option("--loss", metavar="[squared|hinge]", help="The pairwise loss.  [default: squared]")
+@click.option(
+    "--beta",
+    metavar="BETA[,BETA...]",
+    help="Variance exponent, from 0.1 to 1. Below 1, a hinge learns a metric.  [default: 1]",
+)
 @click.option("--target-r", metavar="NUMBER", help="Control: give the target this smoothness.")
 @click.option("--freeze-size", is_flag=True, help="Control: keep the smallest n's network size.")
 @click.option("--controls", is_flag=True, help="Run five controls beside the prescribed sweep.")
@@ -41,6 +46,9 @@ from .options import draws_figure, prints_result
 @click.option("--depth", metavar="INTEGER", help="Your own number of hidden layers, from 1 to 64.")
 @click.option("--width", metavar="INTEGER", help="With --depth: units a layer, from 1 to 256.")
 @click.option("--at-n", metavar="INTEGER", help="Vary the network's size at this one sample size.")
+@click.option(
+    "--best-W", "best_W", is_flag=True, help="Find the best size at each n, and test its power."
+)
 @click.option(
     "--out",
     metavar="DIR",

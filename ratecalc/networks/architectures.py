@@ -120,6 +120,23 @@ class DifferenceNetwork(Twins):
         return (self.score(x) - self.score(x_prime)).clamp(-self.eta, self.eta)
 
 
+class SiameseNetwork(Twins):
+    """|clip(g(x)) - clip(g(x'))|, with g on d inputs: a distance from 0 to 2 eta.
+
+    >>> import torch
+    >>> from ratecalc.networks.architectures import SiameseNetwork
+    >>> network, x = SiameseNetwork(d=3, depth=2, width=8), torch.rand(2, 3)
+    >>> network(x, x).tolist()
+    [0.0, 0.0]
+    """
+
+    points_per_copy = 1
+
+    def forward(self, x: Tensor, x_prime: Tensor) -> Tensor:
+        first, second = (self.primitive(each).clamp(-self.eta, self.eta) for each in (x, x_prime))
+        return (first - second).abs()
+
+
 class SymmetricNetwork(Twins):
     """eta + clip(f(x, x') + f(x', x)), with f on 2d inputs: a distance from 0 to 2 eta.
 

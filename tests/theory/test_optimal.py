@@ -276,3 +276,18 @@ def test_a_beta_with_many_digits_is_answered():
     beta = sympy.Rational("0.123456789123456789")
     rate = ratecalc.optimal(r=2, d=3, beta="0.123456789123456789").balanced.rate
     assert rate.power == -4 / (4 * (2 - beta) + 3)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "optimal --r 2 --d 3 --n 1e6",
+        "export --r 2 --d 3 --n 1e6",
+        "optimal --r 2 --d 3 --n 1e6 --estimation-constant 9",
+        "samples --r 2 --d 3 --excess 0.5",
+    ],
+)
+def test_a_narrow_network_from_unmeasured_constants_is_warned_of(run, line):
+    words = " ".join(run(line).split())
+    assert "constants were used, and not measured ones" in words and "do not train it" in words
+    assert ("Unit constants" in words) == ("constant 9" not in line)

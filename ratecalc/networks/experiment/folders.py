@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ratecalc import __version__
 from ratecalc.errors import InputError
@@ -17,12 +18,10 @@ from ratecalc.networks.prediction import Prediction
 from ratecalc.sweeps.files import FORMAT, REPORT, loaded, store
 from ratecalc.sweeps.folder_lock import is_unused
 
+from .best_size import BestSize
 from .records import BudgetCandidate, Calibration, CalibrationTrial, Fit, Run, Settings, TargetFacts
 from .results import KINDS, SizeCurve, Study, Validation, study_of
 from .schedule import SizeSchedule
-
-if TYPE_CHECKING:
-    pass
 
 PLAN = "sweep.json"
 INDEX = "study.json"
@@ -35,6 +34,8 @@ class Plan:
     settings: Settings
     prediction: Prediction
     target: TargetFacts
+    searched: tuple[tuple[int, int], ...] = ()
+    """Each (n, W) that a search for the best W tried, once it has ended."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ class RunFolder:
     def store_plan(self, plan: Plan) -> None:
         store(self.path / PLAN, {"format": FORMAT, "versions": versions(), **asdict(plan)})
 
-    def store_fit(self, fit: Fit, made_with: dict[str, str], at_n: bool) -> None:
-        name = _run_name(fit.n, fit.W, fit.seed, at_n)
+    def store_fit(self, fit: Fit, made_with: dict[str, str], settings: Settings) -> None:
+        name = _run_name(fit.n, fit.W, fit.seed, settings)
         if isinstance(fit, CalibrationTrial):
             name = _trial_name(fit.W, fit.seed)
         store(self.path / name, asdict(fit) | {"versions": made_with})
@@ -85,6 +86,7 @@ class RunFolder:
                 Settings(**stored | exact | {"sizes": tuple(stored["sizes"])}),
                 Prediction(**{name: Fraction(value) for name, value in plan["prediction"].items()}),
                 TargetFacts(**plan["target"]),
+                tuple((int(n), int(W)) for n, W in plan.get("searched", ())),
             )
 
     def versions(self) -> dict[str, str]:
@@ -96,34 +98,45 @@ class RunFolder:
             stored["held_out_losses"] = tuple(stored["held_out_losses"])
             return CalibrationTrial(**_fields(stored))
 
-    def run(self, n: int, W: int, seed: int, at_n: bool) -> Run:
-        with loaded(self.path, _run_name(n, W, seed, at_n)) as stored:
+    def run(self, n: int, W: int, seed: int, settings: Settings) -> Run:
+        with loaded(self.path, _run_name(n, W, seed, settings)) as stored:
             run = Run(**_fields(stored))
             if (run.n, run.W, run.seed) != (n, W, seed) or not 0 < run.excess_risk < math.inf:
                 raise ValueError("not the fit that the plan asks for")
+            if settings.best_W and not 0 < (run.held_out_loss or 0) < math.inf:
+                raise ValueError("no held-out loss")
             return run
 
-    def read(self, plan: Plan | None = None) -> Validation | SizeCurve:
+    def read(self, plan: Plan | None = None) -> Validation | SizeCurve | BestSize:
         """The result of a finished sweep, by default the folder's own. Needs no torch."""
         plan = plan or self.plan()
+        settings = plan.settings
+        if settings.best_W and not plan.searched:
+            raise InputError(f"{self.path} is unfinished; the command that began it resumes it")
         with loaded(self.path, PLAN):
-            settings, schedule = (
-                plan.settings,
-                SizeSchedule(plan.settings, float(plan.prediction.size_power)),
-            )
+            schedule = SizeSchedule(settings, float(plan.prediction.size_power))
             calibration = self._calibration() if schedule.is_calibrated else None
             runs = tuple(
-                self.run(n, W, seed, settings.at_n)
-                for n, W in schedule.points(calibration.W if calibration else 0)
+                self.run(n, W, seed, settings)
+                for n, W in plan.searched or schedule.points(calibration.W if calibration else 0)
                 for seed in range(settings.seeds)
             )
-        kind = SizeCurve if settings.at_n else Validation
+        kind = BestSize if settings.best_W else SizeCurve if settings.at_n else Validation
         return kind(settings, plan.prediction, plan.target, calibration, runs, self.path)
 
     def _calibration(self) -> Calibration:
         with loaded(self.path, "calibration.json") as chosen:
             candidates = tuple(BudgetCandidate(**candidate) for candidate in chosen["candidates"])
             return Calibration(chosen["n"], chosen["W"], candidates)
+
+
+def holds_unpooled_ranking(path: Path) -> bool:
+    """Whether a sweep or study must go on without pooling, so that all its fits are of one kind."""
+    for stored in *path.glob(PLAN), *path.glob(f"*/{PLAN}"):
+        with suppress(InputError):  # `objection` reports a damaged folder.
+            settings = RunFolder(stored.parent).plan().settings
+            return settings.is_ranking and not settings.pooled_ranking
+    return False
 
 
 def _fields(stored: dict[str, Any]) -> dict[str, Any]:
@@ -134,8 +147,9 @@ def _trial_name(W: int, seed: int) -> str:
     return f"trials/W{W}-seed{seed}.json"
 
 
-def _run_name(n: int, W: int, seed: int, at_n: bool) -> str:
-    return f"runs/W{W}-seed{seed}.json" if at_n else f"runs/n{n}-seed{seed}.json"
+def _run_name(n: int, W: int, seed: int, settings: Settings) -> str:
+    place = f"n{n}-W{W}" if settings.best_W else f"W{W}" if settings.at_n else f"n{n}"
+    return f"runs/{place}-seed{seed}.json"
 
 
 def _option(name: str, value: object) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ratecalc.networks.prediction import Prediction, predict_rate
+from ratecalc.networks.prediction import Prediction, predict_boundary_rate, predict_rate
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,26 @@ class Settings:
     oversize: bool = False
     classical: bool = False
     loss: str = "squared"
+    best_W: bool = False
+    """Whether each size searches for its best W, with networks trained to the minimum."""
+    beta: str | None = None
+    """The variance exponent, as a fraction, of classes on either side of the target's graph."""
+    pooled_ranking: bool = False
+    """Whether ranking trains on cells of points. It does, unless its folder was begun without."""
+
+    @property
+    def is_ranking(self) -> bool:
+        return self.loss == "hinge" and self.architecture != "symmetric" and not self.beta
 
     @property
     def inputs(self) -> int:
         """The number of inputs of the primitive network."""
-        return self.d if self.architecture == "difference" else 2 * self.d
+        coordinates = self.d + 1 if self.beta else self.d
+        return coordinates if self.architecture == "difference" else 2 * coordinates
 
     def predict(self) -> Prediction:
+        if self.beta:
+            return predict_boundary_rate(self.r, self.d, Fraction(self.beta))
         return predict_rate(self.r, self.d, self.loss, self.architecture)
 
     @property
@@ -79,6 +92,8 @@ class Run(Fit):
     oracle_risk: float | None
     target_loss: float | None = None
     """The training loss that the true rule has on the same sample."""
+    held_out_loss: float | None = None
+    """On fresh noisy data. Only a search for the best W has it."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from statistics import geometric_mean
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from ratecalc.curves.slope import (
     TOLERANCE,
     Slope,
     Verdict,
+    excludes_prediction,
     fit_slope,
     judge,
     log_log_slope,
@@ -23,8 +25,10 @@ from ratecalc.curves.slope import (
 from ratecalc.errors import InputError
 from ratecalc.networks.prediction import Prediction
 from ratecalc.result import Result
+from ratecalc.theory.measured import MeasuredConstants
 
 from .diagnosis import Diagnosis, diagnose
+from .forecast import measured_constants
 from .records import Calibration, Run, Settings, TargetFacts
 from .schedule import SizeSchedule
 from .settings import CONTROLS
@@ -68,7 +72,7 @@ class Fits(Result):
 
     @cached_property
     def curve(self) -> tuple[SweepPoint, ...]:
-        place = (lambda run: run.W) if self.settings.at_n else (lambda run: run.n)
+        place = attrgetter("n", "W")
         return tuple(_point(list(runs)) for _, runs in groupby(sorted(self.runs, key=place), place))
 
     @property
@@ -90,6 +94,11 @@ class Fits(Result):
         if self.calibration and self.calibration.candidates[-1].W == self.calibration.W:
             found.append(
                 "Calibration chose its largest candidate, so the networks may be too small."
+            )
+        if self.settings.is_ranking and not self.settings.pooled_ranking:
+            found.append(
+                "This folder's fits train on single pairs, whose noise slows ranking at large n. "
+                "A new folder pools them."
             )
         return tuple(found)
 
@@ -134,6 +143,11 @@ class Validation(Fits):
         return judge(self._slope, self.predicted)
 
     @property
+    def excludes_prediction(self) -> bool:
+        """A `confirmed` slope is near the prediction, and may still be told apart from it."""
+        return bool(excludes_prediction(self.interval, self.predicted))
+
+    @property
     def seeds_to_settle(self) -> int | None:
         """About how many seeds a verdict needs, or None if that is more than a sweep may have."""
         return seeds_to_settle(self._slope, self.predicted)
@@ -149,6 +163,11 @@ class Validation(Fits):
     def diagnosis(self) -> Diagnosis | None:
         """Why the networks were slower, if they were."""
         return diagnose(self) if self.verdict == "slower" and not self.settings.classical else None
+
+    @property
+    def constants(self) -> MeasuredConstants:
+        """What `optimal` and `samples` take from this run."""
+        return measured_constants(self, self.size_constant, self.runs)
 
     @property
     def oracle_slope(self) -> float | None:
@@ -215,6 +234,10 @@ class SizeCurve(Fits):
         return next(point for point in self.curve if point.W == W)
 
     @property
+    def constants(self) -> MeasuredConstants:
+        raise InputError("`run` has one sample size, and a forecast needs several")
+
+    @property
     def best(self) -> SweepPoint:
         """The size with the least excess risk, which only a known target can reveal."""
         return min(self.curve, key=lambda point: point.excess_risk)
@@ -244,12 +267,17 @@ class Study(Result):
             for warning, about in names.items()
         )
 
+    @property
+    def constants(self) -> MeasuredConstants:
+        first = self.folder / next(iter(self.sweeps))
+        raise InputError(f"`run` holds several sweeps; name one of them, such as {first}")
+
     def figure(self) -> Figure:
         return self._figure()
 
 
 class Grid(Study):
-    """One sweep for each pair of r and d."""
+    """One sweep for each r, d and beta."""
 
 
 class Controls(Study):

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
+from statistics import fmean
 
 from ratecalc.errors import InputError
 from ratecalc.networks.dependencies import versions
@@ -16,8 +18,9 @@ from ratecalc.sweeps.folder_lock import Location, locked_folder
 from ratecalc.sweeps.progress import OnStep, progress_bars
 from ratecalc.sweeps.workers import Workers, start_workers
 
+from .best_size import BestSize
 from .folders import INDEX, PLAN, Plan, RunFolder, StudyFolder
-from .records import Fit, TargetFacts
+from .records import Fit, Run, TargetFacts
 from .results import SizeCurve, Study, Validation, study_of
 from .schedule import TRIALS_PER_CANDIDATE, SizeSchedule, calibrate
 from .tasks import SEEDS_PER_TASK, Task, calibration_trials, classical_runs, sweep_runs, target_of
@@ -28,9 +31,9 @@ _Work = Callable[[Task], Sequence[Fit]]
 
 def run_sweep(
     schedule: SizeSchedule, out: Location | None, compute: Compute
-) -> Validation | SizeCurve:
+) -> Validation | SizeCurve | BestSize:
     settings = schedule.settings
-    name = f"r{float(settings.r):g}-d{settings.d}"
+    name = f"r{float(settings.r):g}-d{settings.d}{'-best-W' * settings.best_W}"
     with locked_folder(out, name, lambda path: RunFolder(path).objection(schedule)) as path:
         return _complete_sweep(schedule, RunFolder(path), compute)
 
@@ -58,7 +61,7 @@ def run_study(
 
 def _complete_sweep(
     schedule: SizeSchedule, folder: RunFolder, compute: Compute
-) -> Validation | SizeCurve:
+) -> Validation | SizeCurve | BestSize:
     """Train the fits that a locked folder lacks, and store its report."""
     settings, target = schedule.settings, target_of(schedule.settings, schedule.function)
     facts = TargetFacts(target.deviation, target.noise_deviation, target.holder_bound)
@@ -76,7 +79,10 @@ def _complete_sweep(
     try:
         with progress_bars(compute.progress, lasting=True) as on_step:
             stages = _Stages(schedule, folder, compute, on_step)
-            stages.train(stages.calibrate() if schedule.is_calibrated else 0)
+            if settings.best_W:
+                plan = replace(plan, searched=stages.search())
+            else:
+                stages.train(schedule.points(stages.calibrate() if schedule.is_calibrated else 0))
     except KeyboardInterrupt:
         _log.warning("Finished fits are in %s, and the same command resumes.", folder.path)
         raise
@@ -98,10 +104,10 @@ def calibration_tasks(schedule: SizeSchedule) -> list[Task]:
     ]
 
 
-def sweep_tasks(schedule: SizeSchedule, calibrated_W: int) -> list[Task]:
+def sweep_tasks(schedule: SizeSchedule, points: Sequence[tuple[int, int]]) -> list[Task]:
     return [
         Task(schedule.settings, n, W, first_seed, schedule.function)
-        for n, W in schedule.points(calibrated_W)
+        for n, W in points
         for first_seed in range(0, schedule.settings.seeds, SEEDS_PER_TASK)
     ]
 
@@ -123,13 +129,30 @@ class _Stages:
         self.folder.store_calibration(calibration)
         return calibration.W
 
-    def train(self, calibrated_W: int) -> None:
+    def train(self, points: Sequence[tuple[int, int]], stage: str = "train") -> None:
         def stored(task: Task, seed: int) -> Fit:
-            return self.folder.run(task.n, task.W, seed, task.settings.at_n)
+            return self._run(task.n, task.W, seed)
 
-        tasks = sweep_tasks(self.schedule, calibrated_W)
+        tasks = sweep_tasks(self.schedule, points)
         work = classical_runs if self.schedule.settings.classical else sweep_runs
-        self._complete("train", work, tasks, self.schedule.settings.seeds, stored)
+        self._complete(stage, work, tasks, self.schedule.settings.seeds, stored)
+
+    def search(self) -> tuple[tuple[int, int], ...]:
+        """Train in rounds, until each size's least held-out loss has been passed on both sides."""
+        settings = self.schedule.settings
+        losses: dict[int, dict[int, float]] = {n: {} for n in settings.sizes}
+        rounds = count(1)
+        while points := [
+            (n, W) for n in losses for W in self.schedule.budgets_to_try(n, losses[n])
+        ]:
+            self.train(points, f"search, round {next(rounds)}")
+            for n, W in points:
+                runs = (self._run(n, W, seed) for seed in range(settings.seeds))
+                losses[n][W] = fmean(run.held_out_loss or 0 for run in runs)
+        return tuple((n, W) for n in losses for W in sorted(losses[n]))
+
+    def _run(self, n: int, W: int, seed: int) -> Run:
+        return self.folder.run(n, W, seed, self.schedule.settings)
 
     def _complete(
         self,
@@ -161,7 +184,7 @@ class _Stages:
             self.compute.check(made_with)
             for fit in fits:
                 if lacks(left[index], fit.seed):
-                    self.folder.store_fit(fit, made_with, self.schedule.settings.at_n)
+                    self.folder.store_fit(fit, made_with, self.schedule.settings)
             done += left[index].cost
             self.on_step(label, done / total)
 

@@ -1,8 +1,8 @@
-"""How the budget W grows with n, and the calibration that chooses its constant."""
+"""How the budget W grows with n, the calibration of its constant, and the search for the best W."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import log
 
@@ -20,6 +20,7 @@ _LARGEST_W = 100_000
 _CANDIDATES = tuple(32 * 2**doublings for doublings in range(7))
 _LIMITS = f"the limit of {_LARGEST_W} parameters, or {WIDEST} units a layer"
 _FACTORS_ABOUT_PRESCRIBED = tuple(2.0**doublings for doublings in range(-4, 5))
+_LEAST_RUNG_RATIO = 1.2
 TRIALS_PER_CANDIDATE = 8
 HELD_OUT_BLOCKS, BLOCK_SIZE = 8, 2048
 
@@ -49,14 +50,15 @@ class SizeSchedule:
                 f"`sizes` spans too wide a range for this r and d: "
                 f"W grows as n^{self._growth:.2f}, and would pass {_LIMITS}"
             )
-        for n in () if self.is_calibrated else self.settings.sizes:
+        for n in () if self.is_calibrated or self.settings.best_W else self.settings.sizes:
             if not self._is_allowed(self.budget(0, n)):
                 option = "`depth` with `width`" if self.settings.width else f"`W` at n = {n}"
                 raise InputError(f"{option} passes {_LIMITS}")
 
     @property
     def is_calibrated(self) -> bool:
-        return not (self.settings.W or self.settings.width or self.settings.classical)
+        settings = self.settings
+        return not (settings.W or settings.width or settings.classical or settings.best_W)
 
     @property
     def calibration_n(self) -> int:
@@ -98,6 +100,30 @@ class SizeSchedule:
         budgets = [max(1, round(factor * prescribed)) for factor in _FACTORS_ABOUT_PRESCRIBED]
         by_size = {design_of(self.settings, W).parameters: W for W in [*budgets, prescribed]}
         return sorted((n, W) for W in by_size.values() if self._is_allowed(W))
+
+    def budgets_to_try(self, n: int, held_out: Mapping[int, float]) -> list[int]:
+        """The untried budgets 1 and 3 rungs from the one with the least held-out loss at n.
+
+        The near ones place the minimum, and the far ones show that the loss rises. The search
+        starts at W = 4 sqrt(n) whatever r is, so its fits owe nothing to the claim.
+        """
+        rungs = self._rungs(n)
+        if held_out:
+            centre, steps = min(held_out, key=held_out.__getitem__), [-3, -1, 1, 3]
+        else:
+            centre, steps = min(rungs, key=lambda W: abs(log(W * W / 16 / n))), [-1, 0, 1]
+        places = {min(max(rungs.index(centre) + step, 0), len(rungs) - 1) for step in steps}
+        return [rungs[place] for place in sorted(places) if rungs[place] not in held_out]
+
+    def _rungs(self, n: int) -> list[int]:
+        """Budgets in steps of sqrt(2) up to 2n, less those whose network is hardly larger."""
+        rungs: list[Design] = []
+        for half_doublings in range(8, (4 * n * n).bit_length()):
+            design = design_of(self.settings, round(2 ** (half_doublings / 2)))
+            is_larger = not rungs or design.parameters >= _LEAST_RUNG_RATIO * rungs[-1].parameters
+            if is_larger and self._is_allowed(design.W):
+                rungs.append(design)
+        return [design.W for design in rungs]
 
     @property
     def _growth(self) -> float:

@@ -30,6 +30,7 @@ _ARCHITECTURES = ("difference", "general", "symmetric")
 FEWEST_DEFAULT_SEEDS = 8
 Numbers: TypeAlias = Number | Iterable[Number]
 _MOST_VALUES = 8
+_BEST_W_SIZES = (1024, 2048, 4096, 8192, 16384)  # Training to the minimum takes many passes.
 CONTROLS = ("prescribed", "frozen", "oversized", "rougher", "smoother", "classical")
 
 
@@ -50,7 +51,9 @@ def read_settings(
     target_r: Number | None,
     architecture: str,
     loss: str,
+    beta: Fraction | None,
     freeze_size: bool,
+    best_W: bool,
     seed: Number,
     seeds: Number,
     sizes: tuple[int, ...],
@@ -69,10 +72,27 @@ def read_settings(
             architecture == "symmetric" and loss != "hinge",
             "`architecture='symmetric'` needs `loss='hinge'`",
         ),
+        (
+            loss == "squared" and beta not in (None, 1),
+            "the squared loss has `beta=1`; leave out `loss`, and a hinge is used",
+        ),
+        (
+            loss == "hinge" and beta is not None and architecture == "general",
+            "`beta` learns a metric, and `architecture='general'` can only rank; "
+            "use difference or symmetric, or leave out `beta` for ranking, which has beta = 1/2",
+        ),
+        (best_W and beta not in (None, 1), "`best_W` needs the squared loss; leave out `beta`"),
         (width is not None and depth is None, "`width` needs `depth`"),
         (width is not None and W is not None, "`depth` and `width` fix the size; leave out `W`"),
         (width is not None and is_at_n, "`at_n` varies the size; leave out `width`"),
         (freeze_size and is_at_n, "`at_n` varies the size; leave out `freeze_size`"),
+        (best_W and loss != "squared", "`best_W` needs `loss='squared'`"),
+        (best_W and is_at_n, "`best_W` varies the size at several n; leave out `at_n`"),
+        (
+            best_W and (W is not None or width is not None or freeze_size),
+            "`best_W` searches for the size; leave out `W`, `width` and `freeze_size`",
+        ),
+        (best_W and len(sizes) < 3, "`best_W` needs at least 3 `sizes`"),
         (target is not None and target_r is not None, "`target` replaces `target_r`; give one"),
         (W is not None and not str(W).strip(), "`W` must be a formula in n, such as 8*n^(3/7)"),
     ):
@@ -93,8 +113,21 @@ def read_settings(
         width=None if width is None else whole_number("width", width, 1, WIDEST),
         at_n=is_at_n,
         loss=loss,
+        best_W=bool(best_W),
+        beta=str(beta) if beta and loss == "hinge" else None,
     )
+    settings = replace(settings, pooled_ranking=settings.is_ranking)
     return settings if target is None else _with_target(settings, target)
+
+
+def read_betas(beta: Numbers | None) -> list[Fraction | None]:
+    if beta is None:
+        return [None]
+    try:
+        return [*sorted({_number("beta", value, "0.1", "1") for value in _values("beta", beta)})]
+    except InputError as error:
+        reason = "Theorem 1 takes none above 1, and below 0.1 most classes are nearly coin tosses"
+        raise InputError(f"{error}. {reason}") from error
 
 
 def _with_target(settings: Settings, target: str | Function) -> Settings:
@@ -115,12 +148,14 @@ def _number(name: str, value: Number, least: str, most: str) -> Fraction:
     return number
 
 
-def sizes_to_train(sizes: str | Iterable[Number], at_n: Number | None) -> tuple[int, ...]:
+def sizes_to_train(
+    sizes: str | Iterable[Number], at_n: Number | None, best_W: bool
+) -> tuple[int, ...]:
     if at_n is not None:
         if sizes is not DEFAULT_SIZES:
             raise InputError("`at_n` trains at one sample size; leave out `sizes`")
         return (whole_number("at_n", at_n, SMALLEST_SIZE, LARGEST_SIZE),)
-    return read_sizes(sizes)
+    return _BEST_W_SIZES if best_W and sizes is DEFAULT_SIZES else read_sizes(sizes)
 
 
 def is_list(value: Numbers) -> bool:
@@ -128,12 +163,16 @@ def is_list(value: Numbers) -> bool:
 
 
 def grid_cells(
-    r: Numbers, d: Numbers, read: Callable[[Number, Number], Settings]
+    r: Numbers,
+    d: Numbers,
+    betas: list[Fraction | None],
+    read: Callable[[Number, Number, Fraction | None], Settings],
 ) -> dict[str, Settings]:
-    """Settings by folder name, in order of r and then d. A repeated value counts once."""
-    cells = [read(*cell) for cell in product(_values("r", r), _values("d", d))]
+    """Settings by folder name, in order of r, d and beta. A repeated value counts once."""
+    cells = [read(*cell) for cell in product(_values("r", r), _values("d", d), betas)]
     cells.sort(key=lambda cell: (cell.r, cell.d))
-    return {f"r{cell.r}-d{cell.d}".replace("/", "over"): cell for cell in cells}
+    names = (f"r{c.r}-d{c.d}" + (f"-beta{c.beta}" if c.beta else "") for c in cells)
+    return {name.replace("/", "over"): cell for name, cell in zip(names, cells, strict=True)}
 
 
 def _values(name: str, given: Numbers) -> list[Number]:
@@ -154,6 +193,8 @@ def control_settings(base: Settings) -> dict[str, Settings]:
         "`W`": base.W,
         "`depth`": base.depth,
         "`at_n`": base.at_n,
+        "`best_W`": base.best_W,
+        "`beta`": base.beta,
     }
     for option, is_given in clashes.items():
         if is_given:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from fractions import Fraction
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from ratecalc.networks.prediction import boundary_powers
 from ratecalc.networks.training.samples import LabelledSample
 
 from .user_functions import Function, checked_values, probe
@@ -17,6 +19,7 @@ from .user_functions import Function, checked_values, probe
 _NOISE_TO_SIGNAL = 0.3
 _FREQUENCIES_PER_AXIS = {1: 2048, 2: 128, 3: 32, 4: 14, 5: 8, 6: 6, 7: 5, 8: 4}
 _POINTS_AT_ONCE = 2048
+_FOCUS_ON_THE_BOUNDARY = 3
 
 
 class RegressionTarget(ABC):
@@ -29,6 +32,15 @@ class RegressionTarget(ABC):
     @abstractmethod
     def __call__(self, points: Tensor) -> Tensor:
         """g at points [point, coordinate]."""
+
+    def points(self, n: int, stream: np.random.Generator) -> Tensor:
+        """A sample of X, as [point, coordinate]."""
+        return torch.from_numpy(stream.random((n, self.d), dtype=np.float32))
+
+    def weighted_points(self, n: int, stream: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """Points to score a hinge on, and the weights under which they stand for X."""
+        points = self.points(n, stream)
+        return points, points.new_ones(n)
 
     @property
     def noise_reach(self) -> float:
@@ -131,16 +143,55 @@ class CosineTarget(RegressionTarget):
         return products
 
 
+class BoundaryTarget(RegressionTarget):
+    """Two classes, above and below the graph of g, with a known noise exponent.
+
+    A point is a uniform x and one more coordinate, its height g(x) + v, in the unit cube. With
+    (a, b) from `boundary_powers`, |v|^a is uniform up to g's deviation, and the mean sign of the
+    label is sgn(v) |v|^b in that unit. So its size is at most t with probability t^(a/b) exactly.
+    """
+
+    def __init__(self, boundary: RegressionTarget, beta: Fraction, B: float) -> None:
+        self.d, self._boundary = boundary.d + 1, boundary
+        self.deviation, self.noise_deviation = boundary.deviation, boundary.noise_deviation
+        self._crowding, self._steepness = map(float, boundary_powers(beta))
+        self._span = 4 * B  # g and v are each at most B.
+
+    def __call__(self, points: Tensor) -> Tensor:
+        """Under the uniform noise, a label's mean sign is this over `noise_reach`."""
+        heights = (points[:, -1] - 0.5) * self._span
+        v = ((heights - self._boundary(points[:, :-1])) / self.deviation).clamp(-1, 1)
+        return self.noise_reach * v.sign() * v.abs() ** self._steepness
+
+    def points(self, n: int, stream: np.random.Generator) -> Tensor:
+        return self._lifted(super().points(n, stream), 1)
+
+    def weighted_points(self, n: int, stream: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """A good fit errs only very near the boundary, where a plain sample may have no point."""
+        uniform, power = super().points(n, stream), _FOCUS_ON_THE_BOUNDARY
+        return self._lifted(uniform, power), power * (2 * uniform[:, -1] - 1).abs() ** (power - 1)
+
+    @property
+    def holder_bound(self) -> float | None:
+        return self._boundary.holder_bound
+
+    def _lifted(self, uniform: Tensor, power: int) -> Tensor:
+        """The last coordinate becomes the height, with |v|^a a uniform number to this power."""
+        x, u = uniform[:, :-1], 2 * uniform[:, -1] - 1
+        v = self.deviation * u.sign() * u.abs() ** (power / self._crowding)
+        return torch.column_stack([x, 0.5 + (self._boundary(x) + v) / self._span])
+
+
 def noiseless_sample(
     target: RegressionTarget, n: int, stream: np.random.Generator
 ) -> LabelledSample:
-    """Uniform points, labelled with the target itself."""
-    points = torch.from_numpy(stream.random((n, target.d), dtype=np.float32))
+    """Points, labelled with the target itself."""
+    points = target.points(n, stream)
     return LabelledSample(points, target(points))
 
 
 def noisy_sample(target: RegressionTarget, n: int, stream: np.random.Generator) -> LabelledSample:
-    """Uniform points with noisy labels. From equal streams, a larger sample extends a smaller."""
+    """Points with noisy labels. From equal streams, a larger sample extends a smaller."""
     for_points, for_noise = stream.spawn(2)
     points, values = noiseless_sample(target, n, for_points)
     return LabelledSample(points, values + target.noise(n, for_noise))

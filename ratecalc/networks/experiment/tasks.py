@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,13 @@ import numpy as np
 from ratecalc.networks.architectures import Twins
 from ratecalc.networks.device import isolated
 from ratecalc.networks.losses import pairwise_squared_loss
-from ratecalc.networks.training.hinges import HINGES, SmoothedHinge
-from ratecalc.networks.training.loop import batch_size, step_count, train
+from ratecalc.networks.training.hinges import (
+    BOUNDARY_HINGES,
+    HINGES,
+    UNPOOLED_RANKING,
+    SmoothedHinge,
+)
+from ratecalc.networks.training.loop import steps_and_batch, train
 from ratecalc.networks.training.objectives import OBJECTIVES, Objective
 from ratecalc.networks.training.samples import LabelledSample
 from ratecalc.sweeps.streams import Purpose, stream
@@ -21,6 +28,7 @@ from ratecalc.theory.design import Design
 from .records import CalibrationTrial, Fit, Run, Settings
 from .schedule import BLOCK_SIZE, HELD_OUT_BLOCKS, design_of
 from .targets import (
+    BoundaryTarget,
     CosineTarget,
     OwnTarget,
     RegressionTarget,
@@ -39,6 +47,9 @@ _TO_SAVE_MEMORY = "use fewer processes, smaller `sizes` or smaller networks; fin
 
 
 def target_of(settings: Settings, function: Function | None = None) -> RegressionTarget:
+    if settings.beta:
+        boundary = target_of(replace(settings, beta=None), function)
+        return BoundaryTarget(boundary, Fraction(settings.beta), settings.B)
     if settings.target:
         return OwnTarget(function or formula_function(settings.target), settings.d, settings.B)
     signs = stream(settings.seed, Purpose.TARGET)
@@ -60,7 +71,11 @@ class Task:
 
     @property
     def objective(self) -> Objective:
-        return (HINGES if self.settings.loss == "hinge" else OBJECTIVES)[self.settings.architecture]
+        settings = self.settings
+        if settings.is_ranking and not settings.pooled_ranking:
+            return UNPOOLED_RANKING[settings.architecture]
+        hinges = BOUNDARY_HINGES if settings.beta else HINGES
+        return (hinges if settings.loss == "hinge" else OBJECTIVES)[settings.architecture]
 
     @property
     def design(self) -> Design:
@@ -69,10 +84,25 @@ class Task:
     @property
     def cost(self) -> int:
         """Roughly proportional to the time it takes."""
-        return step_count(self.n) * (_STEP_OVERHEAD + batch_size(self.n) * self.W)
+        steps, batch = steps_and_batch(self.n, self.settings.best_W)
+        return steps * (_STEP_OVERHEAD + batch * self.W)
 
     def stream(self, purpose: Purpose, *indices: int) -> np.random.Generator:
         return stream(self.settings.seed, purpose, *indices)
+
+    def fresh(self, purpose: Purpose, seed: int, points: int) -> LabelledSample:
+        """A seed's test points, with no noise, or its noisy held-out ones."""
+        # A user's function may not be hashable, and may change between calls.
+        draw = _fresh_sample.__wrapped__ if self.function else _fresh_sample
+        return draw(self.settings, self.function, purpose, seed, points)
+
+
+@lru_cache(maxsize=64)  # Every size and budget scores a seed on the same points.
+def _fresh_sample(
+    settings: Settings, function: Function | None, purpose: Purpose, seed: int, points: int
+) -> LabelledSample:
+    draw = noiseless_sample if purpose == Purpose.TEST else noisy_sample
+    return draw(target_of(settings, function), points, stream(settings.seed, purpose, seed))
 
 
 @isolated(_TO_SAVE_MEMORY)
@@ -86,6 +116,7 @@ def sweep_runs(task: Task) -> list[Run]:
             excess_risk=excess_risk(task, target, network, fields["seed"]),
             oracle_risk=target.oracle_risk(task.n) if task.settings.loss == "squared" else None,
             target_loss=_target_loss(task, target, sample, fields["seed"]),
+            held_out_loss=_held_out_loss(task, network, fields["seed"]),
         )
         for network, sample, fields in fits
         if fields["seed"] < task.settings.seeds
@@ -94,10 +125,17 @@ def sweep_runs(task: Task) -> list[Run]:
 
 def excess_risk(task: Task, target: RegressionTarget, network: Twins, seed: int) -> float:
     """The risk above the best rule's. For the squared loss, that is the loss without noise."""
-    test = noiseless_sample(target, _TEST_POINTS, task.stream(Purpose.TEST, seed))
     if isinstance(task.objective, SmoothedHinge):
-        return task.objective.excess_risk(network, test, target.noise_reach)
-    return task.objective.risk(network, test)
+        points, weights = target.weighted_points(_TEST_POINTS, task.stream(Purpose.TEST, seed))
+        test = LabelledSample(points, target(points))
+        return task.objective.excess_risk(network, test, target.noise_reach, weights)
+    return task.objective.risk(network, task.fresh(Purpose.TEST, seed, _TEST_POINTS))
+
+
+def _held_out_loss(task: Task, network: Twins, seed: int) -> float | None:
+    if not task.settings.best_W:
+        return None
+    return task.objective.risk(network, task.fresh(Purpose.HELD_OUT, seed, _TEST_POINTS))
 
 
 def _target_loss(task: Task, target: RegressionTarget, sample: LabelledSample, seed: int) -> float:
@@ -115,7 +153,7 @@ def classical_runs(task: Task) -> list[Run]:
     target, eta, runs = target_of(task.settings, task.function), task.settings.eta, []
     for seed in task.seeds[: task.settings.seeds - task.first_seed]:
         sample = noisy_sample(target, task.n, task.stream(Purpose.TRAINING, seed))
-        test = noiseless_sample(target, _TEST_POINTS, task.stream(Purpose.TEST, seed))
+        test = task.fresh(Purpose.TEST, seed, _TEST_POINTS)
         k = tuned_neighbours(sample)
         seen = LabelledSample(sample.points[:_TEST_POINTS], sample.labels[:_TEST_POINTS])
         training_loss, risk = (
@@ -157,6 +195,7 @@ def _fits(
         width=design.width,
         eta=task.settings.eta,
         device=task.device,
+        to_minimum=task.settings.best_W,
     )
     for seed, network, sample in zip(task.seeds, networks, samples, strict=True):
         diverged = not all(weights.isfinite().all() for weights in network.parameters())

@@ -7,6 +7,7 @@ import logging
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 from ratecalc.errors import InputError
@@ -16,7 +17,8 @@ from ratecalc.networks.device import read_device
 from ratecalc.sweeps.folder_lock import Location
 from ratecalc.sweeps.options import DEFAULT_SIZES, read_jobs
 
-from .folders import INDEX, RunFolder, StudyFolder
+from .best_size import BestSize
+from .folders import INDEX, RunFolder, StudyFolder, holds_unpooled_ranking
 from .records import Settings
 from .results import SizeCurve, Study, Validation
 from .schedule import SizeSchedule
@@ -27,13 +29,14 @@ from .settings import (
     default_seeds,
     grid_cells,
     is_list,
+    read_betas,
     read_settings,
     require_scikit_learn,
     sizes_to_train,
 )
 from .user_functions import Function
 
-_Outcome = Validation | SizeCurve | Study
+_Outcome = Validation | SizeCurve | BestSize | Study
 
 
 def validate(
@@ -45,7 +48,8 @@ def validate(
     seeds: Number | None = None,
     sizes: str | Iterable[Number] = DEFAULT_SIZES,
     architecture: str = "difference",
-    loss: str = "squared",
+    loss: str | None = None,
+    beta: Numbers | None = None,
     target_r: Number | None = None,
     freeze_size: bool = False,
     controls: bool = False,
@@ -54,6 +58,7 @@ def validate(
     depth: Number | None = None,
     width: Number | None = None,
     at_n: Number | None = None,
+    best_W: bool = False,
     out: Location | None = None,
     report: Location | None = None,
     jobs: Number | None = None,
@@ -68,13 +73,17 @@ def validate(
     `seed` fixes the target and all randomness. Each of `seeds` repetitions trains one network at
     each of `sizes`; by default there are 8, or up to 64 where the networks are small.
     `architecture` is "difference", for g(x) - g(x'), or "general", for (2.4).
-    `loss` "hinge" makes it ranking, or with the architecture "symmetric", metric learning.
+    `loss` is "squared"; "hinge" makes it ranking, or with "symmetric" networks, metric learning.
+    `beta`, from 0.1 to 1 or a list, is metric learning with that variance exponent, by the hinge.
     Two controls should make the verdict `slower`: a rougher target (`target_r`), and keeping the
     smallest size's network throughout (`freeze_size`). `controls` runs those and three more.
 
     `target` is your own g: a formula in x1, x2, ..., or a function from an array [point,
     coordinate] to one value a point. `W` is your own size as a formula in n; `depth` fixes the
     depth, and with `width` the whole network. `at_n` varies the size at that one n instead.
+
+    `best_W` tests the prescribed size itself: it finds the best W at each of `sizes`, by default
+    1024 to 16384, and judges its power of n.
 
     The raw fits and the figure go to `out`, by default a folder under ./ratecalc-runs. The same
     call resumes there, and one with more seeds or sizes adds to it. The result does not depend on
@@ -92,7 +101,11 @@ def validate(
     if r is None or d is None:
         raise InputError("give `r` and `d` to train, or `report=DIR` to read a stored sweep")
 
-    def read(r: Number, d: Number) -> Settings:
+    betas = read_betas(beta)
+    if loss is None:
+        loss = "squared" if betas[0] in (None, 1) else "hinge"
+
+    def read(r: Number, d: Number, beta: Fraction | None) -> Settings:
         settings = read_settings(
             r=r,
             d=d,
@@ -100,7 +113,9 @@ def validate(
             target_r=target_r,
             architecture=architecture,
             loss=loss,
+            beta=beta,
             freeze_size=freeze_size,
+            best_W=best_W,
             seed=seed,
             seeds=FEWEST_DEFAULT_SEEDS if seeds is None else seeds,
             sizes=listed_sizes,
@@ -109,15 +124,18 @@ def validate(
             width=width,
             target=target,
         )
-        if seeds is None:
+        if seeds is None and not best_W:
             return replace(settings, seeds=default_seeds(settings.predict().size_power, settings.d))
         return settings
 
-    listed_sizes = sizes_to_train(sizes, at_n)
-    kind = "grid" if is_list(r) or is_list(d) else None
-    if kind and (controls or at_n is not None):
-        raise InputError(f"{'`controls`' if controls else '`at_n`'} needs a single `r` and `d`")
-    sweeps = grid_cells(r, d, read)
+    listed_sizes = sizes_to_train(sizes, at_n, best_W)
+    kind = "grid" if is_list(r) or is_list(d) or betas[1:] else None
+    for name, is_given in ("controls", controls), ("at_n", at_n is not None), ("best_W", best_W):
+        if kind and is_given:
+            raise InputError(f"`{name}` needs a single {'`beta`' if betas[1:] else '`r` and `d`'}")
+    sweeps = grid_cells(r, d, betas, read)
+    if out is not None and holds_unpooled_ranking(Path(os.path.expanduser(out))):
+        sweeps = {name: replace(each, pooled_ranking=False) for name, each in sweeps.items()}
     if controls:
         kind, sweeps = "controls", control_settings(*sweeps.values())
     schedules = {name: _schedule(settings, target) for name, settings in sweeps.items()}

@@ -11,7 +11,7 @@ from torch import Tensor
 from ratecalc.networks.architectures import DifferenceNetwork, PairwiseNetwork, Twins
 from ratecalc.networks.losses import pairwise_squared_loss
 
-from .samples import LabelledSample
+from .samples import LabelledSample, cuts_for, pooled
 
 _PARTNERS = 4
 _POINTS_AT_ONCE = 2**15
@@ -23,14 +23,20 @@ class Objective(ABC):
     network: type[Twins]
     scales_labels = True
     """Whether predictions are in the labels' units, so that training may standardise both."""
-    averages_labels = True
-    """Whether the gradient is linear in each label, so that neighbouring points may be pooled."""
     sharpening = 1.0
     """The factor on the trained network's output."""
 
     def encoded(self, labels: Tensor) -> Tensor:
         """The labels as `gradient` reads them."""
         return labels
+
+    def pooled(self, table: Tensor, parameters: int, batch: int) -> Tensor:
+        """A table [coordinate or label, point] with cells for points, if they would hold enough.
+
+        Labels are averaged, which suits a gradient that is linear in each.
+        """
+        cuts = cuts_for(table.shape[1], len(table) - 1, parameters, batch)
+        return pooled(table, cuts) if cuts else table
 
     def inputs(self, points: Tensor) -> Tensor:
         """What the primitive network reads: points, or each with its neighbour in both orders."""

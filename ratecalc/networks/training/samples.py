@@ -34,6 +34,25 @@ def pooled(table: Tensor, cuts: list[int]) -> Tensor:
     mean point. So with many cells for each parameter, the pooled squared loss has nearly the
     minimiser of the raw one, and a batch of cells gives the gradient of all the points in them.
     """
+    order, cells = _cells(table, cuts)
+    sums = table.new_zeros(len(table), math.prod(cuts)).index_add_(1, cells, table[:, order])
+    return sums / cells.bincount()
+
+
+def pooled_with_labels(table: Tensor, cuts: list[int]) -> Tensor:
+    """Each cell's mean point, above a row for each of its labels, for a loss not linear in them.
+
+    A cell with one point fewer than the others repeats a label.
+    """
+    order, cells = _cells(table, cuts)
+    table, counts = table[:, order], cells.bincount()
+    sums = table.new_zeros(len(table) - 1, len(counts)).index_add_(1, cells, table[:-1])
+    places = counts.cumsum(0) - counts + torch.arange(int(counts.max()))[:, None] % counts
+    return torch.cat([sums / counts, table[-1, places]])
+
+
+def _cells(table: Tensor, cuts: list[int]) -> tuple[Tensor, Tensor]:
+    """An order of the points in which each cell's are together, and their cells in that order."""
     n = table.shape[1]
     order, cells, count = torch.arange(n), torch.zeros(n, dtype=torch.long), 1
     for coordinate, cut in zip(table, cuts, strict=False):
@@ -41,5 +60,4 @@ def pooled(table: Tensor, cuts: list[int]) -> Tensor:
         order = order[(cells.double() * span + coordinate[order]).argsort(stable=True)]
         count *= cut
         cells = torch.arange(n) * count // n
-    sums = table.new_zeros(len(table), count).index_add_(1, cells, table[:, order])
-    return sums / cells.bincount()
+    return order, cells

@@ -17,11 +17,14 @@ class Stack:
 
     Every layer is padded to the same square. The last channel carries the constant 1 from layer
     to layer, so the last column holds the biases. The last layer's first row is the vector c.
+    The square's side is a multiple of `aligned_to`.
     """
 
-    def __init__(self, count: int, inputs: int, depth: int, width: int) -> None:
+    def __init__(
+        self, count: int, inputs: int, depth: int, width: int, aligned_to: int = 1
+    ) -> None:
         self.count, self.inputs, self.depth, self.width = count, inputs, depth, width
-        self.channels = max(inputs, width) + 1
+        self.channels = (max(inputs, width) // aligned_to + 1) * aligned_to
         square = self.channels, self.channels
         self.weights = torch.zeros(depth + 1, count, *square, dtype=torch.float32)
         self.weights[:-1, :, -1, -1] = 1
@@ -34,6 +37,9 @@ class Stack:
 
     def move_to(self, device: str) -> None:
         self.weights, self.trainable = self.weights.to(device), self.trainable.to(device)
+
+    def keep(self, indices: list[int]) -> None:
+        self.weights, self.count = self.weights[:, indices].contiguous(), len(indices)
 
     def network(self, index: int) -> ReluNetwork:
         """One of the networks, as an ordinary module."""
@@ -64,6 +70,7 @@ class Backpropagation:
         self._weights, self._weights_t = stack.weights.unbind(), stack.weights.mT.unbind()
         self._gradients = self._gradient.unbind()
         self._c = stack.weights[-1, :, :1]
+        self._c_t, self._c_gradient = self._c.mT, self._gradient[-1, :, :1]
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Outputs [network, point] for inputs [network, coordinate, point]."""
@@ -76,8 +83,8 @@ class Backpropagation:
         """The gradient in the weights, given the gradient in the last outputs."""
         error, spare = self._errors
         output_gradient = output_gradient[:, None]
-        self._gradients[-1][:, :1] = torch.bmm(output_gradient, self._activations_t[-1])
-        torch.mul(self._c.mT, output_gradient, out=error)
+        self._c_gradient.copy_(torch.bmm(output_gradient, self._activations_t[-1]))
+        torch.mul(self._c_t, output_gradient, out=error)
         for layer in reversed(range(len(self._weights) - 1)):
             _relu_backward(error, self._activations[layer + 1], 0, grad_input=error)
             torch.bmm(error, self._activations_t[layer], out=self._gradients[layer])

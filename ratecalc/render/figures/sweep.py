@@ -1,4 +1,4 @@
-"""The figures of a sweep, a curve over network sizes, a grid and the controls."""
+"""The figures of a sweep, a curve over network sizes, the best size, a grid and the controls."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, NullLocator
 
+from .collapse import draw_collapse
 from .style import GUIDE, MEASURED, PREDICTED, PaperFigure, tidy
 
 if TYPE_CHECKING:
     from ratecalc.networks import Validation
+    from ratecalc.networks.experiment.best_size import BestSize
     from ratecalc.networks.experiment.records import Settings
     from ratecalc.networks.experiment.results import Controls, Grid, SizeCurve
 
@@ -57,15 +59,55 @@ def draw_size_curve(result: SizeCurve) -> Figure:
     return figure
 
 
+def draw_best_size(result: BestSize) -> Figure:
+    """The best size against n, over the risks and their collapse by the prescribed powers."""
+    figure = PaperFigure((7.2, 6.2 if result.law else 3.2))
+    layout = [["best", "best"], ["risks", "collapse"]] if result.law else [["best"]]
+    panels = figure.subplot_mosaic(layout)  # type: ignore[arg-type]
+    _draw_best(panels["best"], result)
+    if result.law:
+        powers = result.predicted, float(result.prediction.power)
+        names = "parameters", "n", "excess risk"
+        draw_collapse(result.law, names, powers, [panels["risks"], panels["collapse"]])
+        panels["risks"].set_title("the two terms, fitted", fontsize="medium")
+        panels["collapse"].set_title("scaled by the prescribed powers", fontsize="medium")
+    return figure
+
+
+def _draw_best(axes: Axes, result: BestSize) -> None:
+    sizes, found = result.settings.sizes, [size.best for size in result.best.by_size]
+    axes.loglog(*zip(*((p.n, p.parameters) for p in result.curve), strict=True), "_", color=GUIDE)
+    axes.lines[0].set_label("networks tried")
+    for n, best in zip(sizes, found, strict=True):
+        axes.plot(n, best.value, "o", color=MEASURED, fillstyle="full" if best.interval else "none")
+        axes.plot([n, n], best.interval or [best.value] * 2, color=MEASURED)
+    if result.interval and result.best.scale and result.size_constant and result.slope is not None:
+        low, high = result.interval
+        label = f"best: power ${result.slope:.3f}$, 95% interval ${low:.3f}$ to ${high:.3f}$"
+        line = [result.best.scale * n**result.slope for n in sizes]
+        axes.plot(sizes, line, color=MEASURED, label=label)
+        label = f"prescribed: power ${result.predicted:.3f}$ (height fitted)"
+        line = [result.size_constant * n**result.predicted for n in sizes]
+        axes.plot(sizes, line, "--", color=PREDICTED, label=label)
+    ticks = _spread_out(sizes)
+    axes.set_xticks(ticks, [f"{n:,}" for n in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set(xlabel="sample size $n$", ylabel="parameters")
+    axes.set_title(f"{_subject(result.settings)}: {result.verdict}", fontsize="medium", wrap=True)
+    axes.legend(frameon=False, fontsize="small")
+    tidy(axes)
+
+
 def draw_grid(result: Grid) -> Figure:
-    """A panel for each cell, with r down and d across."""
-    cells = {(cell.settings.r, cell.settings.d): cell for cell in result.sweeps.values()}
-    rs, ds = (sorted(set(values)) for values in zip(*cells, strict=True))
-    size = max(5, 2.9 * len(ds)), 2.3 * len(rs) + 0.8
-    figure = PaperFigure(size)
-    panels = figure.subplots(len(rs), len(ds), sharex=True, squeeze=False)
-    for (r, d), cell in cells.items():
-        _draw_panel(panels[rs.index(r), ds.index(d)], cell, f"$r$ = {r}, $d$ = {d}")
+    """A panel for each cell, with r down and d across, or with several betas, those across."""
+    cells = list(result.sweeps.values())
+    betas, ds = {cell.settings.beta for cell in cells}, {cell.settings.d for cell in cells}
+    across = len(betas if len(betas) > 1 else ds)
+    down = len(cells) // across
+    figure = PaperFigure((max(5, 2.9 * across), 2.3 * down + 0.8))
+    panels = figure.subplots(down, across, sharex=True, squeeze=False)
+    for axes, cell in zip(panels.flat, cells, strict=True):
+        _draw_panel(axes, cell, _cell(cell.settings))
     return _finish_panels(figure)
 
 
@@ -89,8 +131,12 @@ def _subject(settings: Settings) -> str:
         "own target": settings.target,
         f"target $r$ = {settings.target_r}": settings.target_r != settings.r,
     }
-    cell = f"$r$ = {settings.r}, $d$ = {settings.d}"
-    return ", ".join([cell, *(note for note, applies in notes.items() if applies)])
+    return ", ".join([_cell(settings), *(note for note, applies in notes.items() if applies)])
+
+
+def _cell(settings: Settings) -> str:
+    beta = rf", $\beta$ = {settings.beta}" if settings.beta else ""
+    return f"$r$ = {settings.r}, $d$ = {settings.d}{beta}"
 
 
 def _draw_panel(axes: Axes, result: Validation, name: str) -> None:

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from typing import Any
@@ -22,6 +22,7 @@ from ratecalc.orders.numeric.integers import first_integer
 from ratecalc.orders.problem import SMALLEST_UNDER_LOG
 from ratecalc.result import Result
 from ratecalc.theory.design import Design, design_for
+from ratecalc.theory.measured import Forecast, MeasuredRun, constants_of
 from ratecalc.theory.parameters import parameter
 from ratecalc.theory.sources import symbols
 from ratecalc.theory.sources.symbols import C_1, C_2
@@ -62,6 +63,8 @@ class Optimal(Result):
     approximation_exponent: sympy.Expr | None
     derivation: Derivation
     at_n: AtSampleSize | None
+    forecast: Forecast | None = None
+    """In place of `at_n`, where a run has measured the constants."""
 
     @property
     def published(self) -> SizeRule:
@@ -86,7 +89,8 @@ class Optimal(Result):
     @property
     def design(self) -> Design | None:
         """The network for the given n."""
-        return self.at_n.design if self.at_n else None
+        found = self.forecast or self.at_n
+        return found.design if found else None
 
     @property
     def is_least_squares(self) -> bool:
@@ -123,19 +127,35 @@ def optimal(
     estimation_constant: Number = 1,
     approximation_constant: Number = 1,
     depth_constant: Number = 1,
+    run: MeasuredRun | None = None,
 ) -> Optimal:
     """Derive the size, depth and rate for smoothness `r` in `d` dimensions.
 
     A parameter that is None stays symbolic. `B` bounds the labels, and `radius`, by default `B`, is
     the Hölder norm R of the target. `approximation_exponent` is the s in (log W/W)^s, a number or
     a formula in r and d. `n` adds a concrete design, for which the three constants stand in for
-    the theorem's unknown ones, and `B` is 1 unless given.
+    the theorem's unknown ones, and `B` is 1 unless given. `run`, a result of `validate`, gives
+    measured constants instead, with its own r, d and B, and a forecast of the risk at `n`.
 
     >>> ratecalc.optimal(r=2, d=3).balanced.rate.power
     -4/7
     >>> [ratecalc.optimal(2, 3, n=10**6, B=100, radius=R).design.W for R in (1, 100, 1000)]
     [3, 68, 481]
     """
+    if run is not None:
+        if n is None:
+            raise InputError("`run` gives a network for one sample size, so it needs `n`")
+        unused = {
+            "beta": str(beta) != "1",
+            "radius": radius is not None,
+            "approximation_exponent": approximation_exponent is not None,
+            "estimation_constant": str(estimation_constant) != "1",
+            "approximation_constant": str(approximation_constant) != "1",
+            "depth_constant": str(depth_constant) != "1",
+        }
+        measured = constants_of(run, {"r": r, "d": d, "B": B}, unused)
+        rates = optimal(str(measured.r), measured.d, B=B, delta=delta)
+        return replace(rates, forecast=measured.at(int(parameter("n", n))))
     given = {symbols.r: r, symbols.d: d, symbols.beta: beta, symbols.B: B, symbols.delta: delta}
     values = {
         symbol: parameter(symbol.name, value)

@@ -19,6 +19,7 @@ from ratecalc.theory.chains.all_values import LeastSamples, least_samples
 from ratecalc.theory.chains.chain import derive
 from ratecalc.theory.chains.optimal import best_size
 from ratecalc.theory.design import Design, design_for
+from ratecalc.theory.measured import Forecast, MeasuredRun, constants_of
 from ratecalc.theory.parameters import parameter
 from ratecalc.theory.sources import symbols
 from ratecalc.threads import one_at_a_time
@@ -67,6 +68,8 @@ class Samples(Result):
     up_to_constants: SizeUpToConstants | None
     is_chosen: bool
     """Whether the network was chosen, rather than given."""
+    forecast: Forecast | None = None
+    """In place of both answers, where a run has measured the constants."""
 
     @property
     def is_trivial(self) -> bool:
@@ -76,40 +79,54 @@ class Samples(Result):
     @property
     def uniform(self) -> LeastSamples | None:
         """The n of Theorem 3 for all excess, B, R and delta. None for a network of one's own."""
-        if not self.is_chosen:
+        if not self.is_chosen or self.forecast:
             return None
         return least_samples({x: self.values[x] for x in (symbols.r, symbols.d)})
 
     @property
     def n(self) -> int:
-        """The explicit sample size if there is one, and else the one up to constants."""
-        found = self.explicit or self.up_to_constants
-        assert found is not None, "`samples` refuses when it has neither"
+        """A run's forecast, or else the explicit sample size, or else the one up to constants."""
+        found = self.forecast or self.explicit or self.up_to_constants
+        assert found is not None, "`samples` refuses when it has none"
         return found.n
 
 
 @one_at_a_time
 def samples(
     excess: Number,
-    d: Number,
+    d: Number | None = None,
     r: Number | None = None,
     *,
     widths: str | Sequence[Number] | None = None,
-    B: Number = 1,
+    B: Number | None = None,
     delta: Number = "0.05",
     approximation_error: Number | None = None,
     radius: Number | None = None,
+    run: MeasuredRun | None = None,
 ) -> Samples:
     """How many samples bring the excess risk of least squares down to `excess`.
 
     With `widths` the network is that one, and D is found as in `bound`. Without, the network is
-    chosen for a target of smoothness `r`.
+    chosen for a target of smoothness `r`. `B` is 1 by default. `run`, a result of `validate`,
+    gives a forecast from measured constants instead, with its own r, d and B.
 
     >>> ratecalc.samples(0.1, d=2, widths=[8, 8], approximation_error=0.01).n
     54483148
     """
-    target, inputs = parameter("excess", excess), int(parameter("d", d))
-    labels, risk = parameter("B", B), parameter("delta", delta)
+    target = parameter("excess", excess)
+    if run is not None:
+        unused = {"widths": widths, "approximation_error": approximation_error, "radius": radius}
+        is_given = {name: value is not None for name, value in unused.items()}
+        is_given["delta"] = str(delta) != "0.05"
+        measured = constants_of(run, {"r": r, "d": d, "B": B}, is_given)
+        own = (symbols.r, symbols.d, symbols.B)
+        values = {x: parameter(x.name, str(getattr(measured, x.name))) for x in own}
+        _, n, _ = measured.samples_for(value_at(target, {}))
+        return Samples(target, values, None, None, is_chosen=True, forecast=measured.at(n))
+    if d is None:
+        raise InputError("give `d`, the number of inputs, or a `run` that has it")
+    inputs = int(parameter("d", d))
+    labels, risk = parameter("B", 1 if B is None else B), parameter("delta", delta)
     values = {symbols.d: sympy.Integer(inputs), symbols.B: labels, symbols.delta: risk}
     smoothness = read_target(r, radius, labels)
     values |= smoothness

@@ -184,6 +184,6 @@ def test_no_training_step_mixes_devices(objective, brief_training, monkeypatch):
     tables, eta = torch.empty(2, 4, 64).to("meta"), torch.ones(2, 1).to("meta")
     stack.move_to("meta")
     with Watch():
-        descend(objective, stack, tables, eta, 64)
+        descend(objective, stack, tables, eta, 6, 64)
     assert devices.count({"meta"}) > 100
     assert {"cpu", "meta"} not in devices

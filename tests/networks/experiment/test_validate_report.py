@@ -100,7 +100,7 @@ def test_a_write_that_fails_midway_leaves_the_earlier_file_whole(tmp_path, monke
     before = folder.read()
     monkeypatch.setattr(Path, "write_text", fill_the_disk)
     with pytest.raises(InputError, match="No space left"):
-        folder.store_fit(before.runs[0], {}, at_n=False)
+        folder.store_fit(before.runs[0], {}, before.settings)
     assert folder.read() == before
 
 

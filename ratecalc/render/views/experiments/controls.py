@@ -7,10 +7,15 @@ from typing import TYPE_CHECKING, Any
 from ratecalc.render.document import Block, Heading, Inline, Line, Tabular, listed, say
 
 from . import grid
-from .phrases import equation, fixed, networks, slope_cells
+from .phrases import SLOPE_HEADER, equation, fixed, footnote, networks, slope_cells
 
 if TYPE_CHECKING:
     from ratecalc.networks.experiment.results import Controls
+
+_OVERSIZED = (
+    "The oversized networks were not shown to be slower. A sweep trains briefly and averages "
+    "neighbouring points, which holds them back; --best-W tests the size without either."
+)
 
 
 def as_json(result: Controls) -> dict[str, Any]:
@@ -28,7 +33,8 @@ def document(result: Controls, explain: bool) -> list[Block]:
         say(
             "Networks: ", networks(base.settings), ". Predicted slope: ", fixed(base.predicted), "."
         ),
-        Tabular(rows, ["sweep", "slope (95%)", "risk / oracle", "verdict"]),
+        Tabular(rows, ["sweep", *SLOPE_HEADER]),
+        *footnote(sweeps.values()),
         say(
             "The prescribed sweep should be confirmed. A frozen size, an oversized one that is "
             "proportional to the sample, and a rougher target, of smoothness "
@@ -38,5 +44,6 @@ def document(result: Controls, explain: bool) -> list[Block]:
             "samples, is for comparison."
         ),
         say("Not as expected: ", listed(missed), ".") if missed else say("All are as expected."),
+        *([say(_OVERSIZED)] if "oversized" in missed else []),
         *grid.closing(result, explain),
     ]

@@ -10,7 +10,7 @@ import sympy
 from ratecalc.render.document import Block, Heading, Line, Tabular, listed, math, say
 
 from . import validation
-from .phrases import fixed, networks, slope_cells, stored_in
+from .phrases import SLOPE_HEADER, fixed, footnote, networks, slope_cells, stored_in
 
 if TYPE_CHECKING:
     from ratecalc.networks.experiment.results import Grid, Study
@@ -26,16 +26,18 @@ def as_json(result: Study) -> dict[str, Any]:
 
 def document(result: Grid, explain: bool) -> list[Block]:
     cells = list(result.sweeps.values())
+    keys = ("r", "d", "beta") if cells[0].settings.beta else ("r", "d")
     rows: list[list[Line]] = [
-        [str(cell.settings.r), str(cell.settings.d), fixed(cell.predicted), *slope_cells(cell)]
-        for cell in cells
+        [*(str(getattr(each.settings, k)) for k in keys), fixed(each.predicted), *slope_cells(each)]
+        for each in cells
     ]
-    names = [math(sympy.Symbol(name)) for name in "rd"]
+    names = [math(sympy.Symbol(name)) for name in keys]
     verdicts = Counter(cell.verdict for cell in cells).most_common()
     return [
         Heading(["Slopes of the excess risk: ", extent(result)]),
         say("Networks: ", networks(cells[0].settings), "."),
-        Tabular(rows, [*names, "predicted", "slope (95%)", "risk / oracle", "verdict"]),
+        Tabular(rows, [*names, "predicted", *SLOPE_HEADER]),
+        *footnote(cells),
         say("Verdicts: ", listed(f"{count} {verdict}" for verdict, count in verdicts), "."),
         *closing(result, explain),
     ]

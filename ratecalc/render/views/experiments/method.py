@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import sympy
 
+from ratecalc.networks.prediction import boundary_powers
 from ratecalc.render.document import Block, Heading, Inline, Line, Math, Tabular, decimal, math, say
 
 from .phrases import equation, networks, power_of_n, scientific
@@ -27,6 +29,8 @@ def setting(result: Fits) -> list[Block]:
                 "each sample. Its parameters count as n/k."
             )
         ]
+    if settings.beta:
+        blocks.append(say(_boundary(settings.r / settings.d, Fraction(settings.beta))))
     if settings.target:
         blocks.append(say(f"Target: {settings.target}, taken to have smoothness {settings.r}."))
     elif settings.target_r != settings.r:
@@ -34,8 +38,25 @@ def setting(result: Fits) -> list[Block]:
     return blocks
 
 
+def _boundary(r_over_d: Fraction, beta: Fraction) -> Line:
+    a, b = boundary_powers(beta)
+    noise = ["noise exponent ", equation("theta", a / b)] if b else ["no noise"]
+    return [
+        "Problem: two classes on either side of the target's graph, with ",
+        *noise,
+        ". Its approximation error is ",
+        Math("(log W/W)^s", r"(\log W/W)^{s}"),
+        " with ",
+        equation("s", r_over_d * (a + b)),
+        ".",
+    ]
+
+
 def _sizing(result: Fits) -> Line:
     settings, calibration, constant = result.settings, result.calibration, result.size_constant
+    if settings.best_W:
+        given = f" The depth is {settings.depth}, as given." if settings.depth else ""
+        return f"Each is trained on its raw sample for hundreds of passes.{given}"
     if settings.width:
         return f"Size: depth {settings.depth} and width {settings.width}, as given."
     depth = f" The depth is {settings.depth}, as given." if settings.depth else ""
@@ -61,9 +82,9 @@ def _sizing(result: Fits) -> Line:
 
 
 def method(result: Fits) -> list[Block]:
-    target = result.target
+    beta = result.settings.beta
     scoring = "The table shows geometric means over seeds."
-    if not result.settings.at_n:
+    if not (result.settings.at_n or result.settings.best_W):
         scoring += (
             " Each seed gives one least-squares slope of log risk against log sample size, and the "
             "interval is Student's, over seeds."
@@ -75,22 +96,44 @@ def method(result: Fits) -> list[Block]:
         )
     return [
         Heading("How it was measured"),
-        say(
-            "Inputs are uniform on the unit cube. ",
-            _target(result),
-            ". The noise is uniform, of deviation ",
-            decimal(target.noise_deviation, 3),
-            ". Labels are at most ",
-            decimal(result.settings.B),
-            " in size, and predictions are clipped at ",
-            "twice that (Lemma 3)." if result.settings.loss == "squared" else "1.",
-        ),
+        say(_classes(result, Fraction(beta)) if beta else _labels(result)),
         *(_calibration(result.calibration) if result.calibration else []),
         say(scoring),
     ]
 
 
-def _target(result: Fits) -> Line:
+def _labels(result: Fits) -> Line:
+    return [
+        "Inputs are uniform on the unit cube. ",
+        *_target(result),
+        ". The noise is uniform, of deviation ",
+        decimal(result.target.noise_deviation, 3),
+        ". Labels are at most ",
+        decimal(result.settings.B),
+        " in size, and predictions are clipped at ",
+        "twice that (Lemma 3)." if result.settings.loss == "squared" else "1.",
+    ]
+
+
+def _classes(result: Fits, beta: Fraction) -> Line:
+    a, b = boundary_powers(beta)
+    return [
+        *_target(result),
+        ". A point is uniform on the unit cube, with one more coordinate: the target there, plus ",
+        Math("v", "v"),
+        " deviations. With ",
+        equation("a", a),
+        " and ",
+        equation("b", b),
+        ", ",
+        Math("|v|^a", "|v|^{a}"),
+        " is uniform from 0 to 1, and the point's class has mean ",
+        Math("sgn(v) |v|^b", r"\mathrm{sgn}(v) |v|^{b}"),
+        ".",
+    ]
+
+
+def _target(result: Fits) -> list[Inline]:
     deviation, bound = decimal(result.target.deviation, 3), result.target.holder_bound
     if bound is None:
         return ["The target is centred, and scaled to deviation ", deviation]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from fractions import Fraction
 from pathlib import Path
@@ -31,12 +32,20 @@ _ARCHITECTURES: dict[str, list[Inline]] = {
         Math("1 + clip(f(x, x') + f(x', x))", r"1 + \pi_{1}(f(x, x') + f(x', x))"),
     ],
 }
+SLOPE_HEADER = ("slope (95%)", "oracle", "risk / oracle", "verdict")
 
 
 def networks(settings: Settings) -> Line:
+    if settings.beta and settings.architecture == "difference":
+        return [
+            "the distance ",
+            Math("|clip(g(x)) - clip(g(x'))|", r"|\pi_{1}(g(x)) - \pi_{1}(g(x'))|"),
+            ", trained on each point's class, and scored on sampled pairs with the metric-learning "
+            "hinge, against the Bayes rule",
+        ]
     pairs = ", trained and scored on sampled pairs"
     if settings.loss == "hinge":
-        task = "metric-learning" if settings.architecture == "symmetric" else "ranking"
+        task = "ranking" if settings.is_ranking else "metric-learning"
         pairs += f" with the {task} hinge, against the Bayes rule"
     elif settings.architecture == "difference":
         pairs = ", trained on all pairs in each batch, and scored on all pairs"
@@ -44,15 +53,28 @@ def networks(settings: Settings) -> Line:
 
 
 def slope_cells(result: Validation) -> list[Line]:
-    """Slope with its interval, the ratio to the oracle at the first and last size, and verdict."""
+    """Slope with its interval, the oracle's, the ratio to it at each end, and the verdict."""
     margin = f"{result.interval[1] - result.slope:.3f}"
     slope = Math(f"{result.slope:.3f} +- {margin}", rf"{result.slope:.3f} \pm {margin}")
     first, *_, last = (point.oracle_ratio for point in result.curve)
-    return [slope, f"{first:.1f} to {last:.1f}" if first else "none", result.verdict]
+    oracle = "none" if result.oracle_slope is None else fixed(result.oracle_slope)
+    verdict = result.verdict + "*" * _is_told_apart(result)
+    return [slope, oracle, f"{first:.1f} to {last:.1f}" if first else "none", verdict]
+
+
+def footnote(sweeps: Iterable[Validation]) -> list[Block]:
+    text = "A verdict with * has an interval that excludes the prediction itself."
+    return [say(text)] if any(map(_is_told_apart, sweeps)) else []
+
+
+def _is_told_apart(result: Validation) -> bool:
+    return bool(exclusion(result.verdict, result.excludes_prediction))
 
 
 def title(settings: Settings) -> Line:
     cell: list[Inline] = [equation("r", settings.r), ", ", equation("d", settings.d)]
+    if settings.beta:
+        cell += [", ", equation("beta", Fraction(settings.beta))]
     return [
         "Excess risk for ",
         *cell,
@@ -74,7 +96,9 @@ def point_cells(result: Fits, point: SweepPoint) -> list[Line]:
 
 def divergences(result: Fits) -> list[Block]:
     fits = [
-        f"seed {run.seed} at " + (f"W = {run.W}" if result.settings.at_n else f"n = {run.n}")
+        f"seed {run.seed} at "
+        + (f"W = {run.W}" if result.settings.at_n else f"n = {run.n}")
+        + f" with W = {run.W}" * result.settings.best_W
         for run in result.runs
         if run.diverged
     ]

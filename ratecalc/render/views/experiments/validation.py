@@ -13,6 +13,7 @@ from ratecalc.render.document import Block, Heading, Line, Tabular, math, say
 from .method import method, setting
 from .phrases import (
     divergences,
+    exclusion,
     fits_json,
     fixed,
     point_cells,
@@ -33,6 +34,7 @@ def as_json(result: Validation) -> dict[str, Any]:
         "slope": result.slope,
         "interval": list(result.interval),
         "verdict": result.verdict,
+        "excludes_prediction": result.excludes_prediction,
         "consistent_with_bound": result.consistent_with_bound,
         "tolerance": TOLERANCE,
         "seeds_to_settle": result.seeds_to_settle if result.verdict == "inconclusive" else None,
@@ -58,7 +60,7 @@ def document(result: Validation, explain: bool) -> list[Block]:
         *setting(result),
         Tabular(curve, [math(sympy.Symbol("n")), *point_header(result)]),
         Tabular(slopes),
-        say(f"Verdict: {result.verdict}. ", reason(result)),
+        say(f"Verdict: {result.verdict}. ", reason(result), departure(result)),
         *([say(_consistency(result))] if result.settings.loss == "hinge" else []),
         *([say(cause(result.diagnosis))] if result.diagnosis else []),
         *divergences(result),
@@ -67,10 +69,21 @@ def document(result: Validation, explain: bool) -> list[Block]:
     ]
 
 
+def departure(result: Validation) -> str:
+    """That the interval excludes the prediction, and how far these sizes alone account for it."""
+    words, oracle = exclusion(result.verdict, result.excludes_prediction), result.oracle_slope
+    if oracle is None or not result.excludes_prediction:
+        return words
+    low, high = result.interval
+    side = "holds" if low <= oracle <= high else "excludes"
+    return f"{words} On these sizes the oracle has slope {oracle:.3f}, which the interval {side}."
+
+
 def _consistency(result: Validation) -> str:
     answers = {True: "is", False: "is not", None: "may or may not be"}
+    beta = result.settings.beta or "1/2"
     return (
-        "For a hinge the prediction is only an upper bound on the risk, with beta = 1/2. "
+        f"For a hinge the prediction is only an upper bound on the risk, with beta = {beta}. "
         f"The slope {answers[result.consistent_with_bound]} consistent with its power of n."
     )
 

@@ -28,7 +28,7 @@ from ratecalc.theory.chains.chain import CONFIDENCE, SizeRule
 from ratecalc.theory.chains.optimal import AtSampleSize, Optimal
 from ratecalc.theory.sources import symbols as s
 
-from . import derivation
+from . import derivation, forecast
 
 _ROWS = {
     "size $W$": "W",
@@ -83,6 +83,8 @@ def document(result: Optimal, explain: bool) -> list[Block]:
     ]
     if result.at_n:
         blocks += design(result, result.at_n)
+    if result.forecast:
+        blocks += forecast.at_sample_size(result.forecast)
     if explain:
         blocks += [Heading("Derivation"), *derivation.steps(result)]
         blocks += derivation.corrections(result)
@@ -135,7 +137,12 @@ def design(result: Optimal, at_n: AtSampleSize) -> list[Block]:
         " (a guide, not a guarantee):",
     )
     warning = say(prose("Even one unit a layer takes more than $W$ parameters."))
-    return [opening, Tabular(rows), *([warning] if network.parameters > network.W else [])]
+    overrun = [warning] if network.parameters > network.W else []
+    return [opening, Tabular(rows), *overrun, *map(say, _warnings(at_n))]
+
+
+def _warnings(at_n: AtSampleSize) -> list[str]:
+    return forecast.unmeasured(at_n.design, are_unit=set(at_n.constants.values()) == {1})
 
 
 def as_json(result: Optimal) -> dict[str, Any]:
@@ -159,7 +166,11 @@ def as_json(result: Optimal) -> dict[str, Any]:
             "published_W": result.at_n.published_W,
             "published_bound": json_values.number(result.at_n.published_bound),
             "assumed_constants": {x.name: str(v) for x, v in result.at_n.constants.items()},
+            "warnings": _warnings(result.at_n),
         }
+    if result.forecast:
+        content["design"] = asdict(result.forecast.design)
+        content["forecast"] = forecast.as_json(result.forecast)
     return content
 
 

@@ -15,6 +15,7 @@ from ratecalc.theory.explicit.oracle_inequality import OWN
 from ratecalc.theory.explicit.samples import Samples
 from ratecalc.theory.sources import symbols
 
+from . import forecast
 from .bound import CAVEAT, assumptions, network_json, network_rows
 from .derivation import summed
 
@@ -32,6 +33,8 @@ def document(result: Samples, explain: bool) -> list[Block]:
     if result.is_trivial:
         zero = "Predicting 0 meets this with no samples, as its excess risk is at most $2B^{2}$."
         blocks.append(say(prose(zero)))
+    if result.forecast:
+        return blocks + forecast.for_target(result.forecast, value_at(result.excess, {}))
     if found := result.explicit:
         rows = network_rows(found.architecture, found.pseudo_dimension, found.approximation)
         blocks += [
@@ -52,6 +55,7 @@ def document(result: Samples, explain: bool) -> list[Block]:
             Heading("Up to constants"),
             Tabular([[name, number] for name, number in numbers.items()]),
             say(prose(_NO_GUARANTEE), "" if result.values[symbols.r].is_Integer else _PAST_PAPER),
+            *map(say, forecast.unmeasured(design)),
         ]
     return blocks + (_for_all_values(uniform) if (uniform := result.uniform) else [])
 
@@ -80,7 +84,14 @@ def as_json(result: Samples) -> dict[str, Any]:
             **network_json(found.architecture, found.pseudo_dimension, found.approximation),
             "source": OWN,
         },
-        "up_to_constants": estimate and {"n": estimate.n, "design": asdict(estimate.design)},
+        "up_to_constants": estimate
+        and {
+            "n": estimate.n,
+            "design": asdict(estimate.design),
+            "warnings": forecast.unmeasured(estimate.design),
+        },
+        "forecast": result.forecast
+        and forecast.as_json(result.forecast, value_at(result.excess, {})),
         "uniform": uniform
         and {
             "bound": json_values.expression(uniform.bound),
