@@ -22,7 +22,7 @@ from .best_size import BestSize
 from .folders import INDEX, PLAN, Plan, RunFolder, StudyFolder
 from .records import Fit, Run, TargetFacts
 from .results import SizeCurve, Study, Validation, study_of
-from .schedule import TRIALS_PER_CANDIDATE, SizeSchedule, calibrate
+from .schedule import TRIALS_PER_CANDIDATE, SizeSchedule, calibrate, points_to_tell_by
 from .tasks import SEEDS_PER_TASK, Task, calibration_trials, classical_runs, sweep_runs, target_of
 
 _log = logging.getLogger("ratecalc")
@@ -125,7 +125,8 @@ class _Stages:
 
         tasks = calibration_tasks(self.schedule)
         self._complete("calibrate", calibration_trials, tasks, TRIALS_PER_CANDIDATE, stored)
-        calibration = calibrate([self.folder.trial(t.W, seed) for t in tasks for seed in t.seeds])
+        trials = [self.folder.trial(task.W, seed) for task in tasks for seed in task.seeds]
+        calibration = calibrate(trials, points_to_tell_by(self.schedule.settings))
         self.folder.store_calibration(calibration)
         return calibration.W
 

@@ -133,8 +133,13 @@ class SizeSchedule:
         return W <= _LARGEST_W and design_of(self.settings, max(W, 1)).width <= WIDEST
 
 
-def calibrate(trials: Sequence[CalibrationTrial]) -> Calibration:
-    """The smallest budget that a held-out sample of n points could not tell from the best.
+def points_to_tell_by(settings: Settings) -> int | None:
+    """With `beta` the classes are so noisy that n points can't tell any budget from the best."""
+    return TRIALS_PER_CANDIDATE * HELD_OUT_BLOCKS * BLOCK_SIZE if settings.beta else None
+
+
+def calibrate(trials: Sequence[CalibrationTrial], points: int | None = None) -> Calibration:
+    """The smallest budget that held-out `points`, by default n, could not tell from the best.
 
     It sees held-out noisy data, and neither the target nor the prediction.
     The held-out loss is nearly flat around its minimum, so the minimiser itself is mostly noise.
@@ -144,7 +149,7 @@ def calibrate(trials: Sequence[CalibrationTrial]) -> Calibration:
     in_order = sorted(trials, key=lambda trial: trial.seed)
     losses = np.array([[t.held_out_losses for t in in_order if t.W == W] for W in budgets])
     differences = losses - losses[losses.mean((1, 2)).argmin()]  # [budget, seed, block]
-    standard_errors = np.sqrt(differences.var(2, ddof=1).mean(1) * BLOCK_SIZE / n)
+    standard_errors = np.sqrt(differences.var(2, ddof=1).mean(1) * BLOCK_SIZE / (points or n))
     candidates = tuple(
         BudgetCandidate(W, float(difference.mean()), 2 * float(error))
         for W, difference, error in zip(budgets, differences, standard_errors, strict=True)

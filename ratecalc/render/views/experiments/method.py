@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import sympy
 
+from ratecalc.networks.experiment.schedule import points_to_tell_by
 from ratecalc.networks.prediction import boundary_powers
 from ratecalc.render.document import Block, Heading, Inline, Line, Math, Tabular, decimal, math, say
 
@@ -97,7 +98,7 @@ def method(result: Fits) -> list[Block]:
     return [
         Heading("How it was measured"),
         say(_classes(result, Fraction(beta)) if beta else _labels(result)),
-        *(_calibration(result.calibration) if result.calibration else []),
+        *(_calibration(result, result.calibration) if result.calibration else []),
         say(scoring),
     ]
 
@@ -146,7 +147,8 @@ def _target(result: Fits) -> list[Inline]:
     ]
 
 
-def _calibration(calibration: Calibration) -> list[Block]:
+def _calibration(result: Fits, calibration: Calibration) -> list[Block]:
+    points = points_to_tell_by(result.settings) or calibration.n
     candidates: list[list[Line]] = [
         [
             str(candidate.W),
@@ -159,7 +161,7 @@ def _calibration(calibration: Calibration) -> list[Block]:
     return [
         say(
             "Calibration takes the smallest budget whose held-out loss is within two standard "
-            f"errors of the best, for a held-out sample of {calibration.n} points."
+            f"errors of the best, for a held-out sample of {points} points."
         ),
         Tabular(candidates, [math(_W), "loss above the best", "two standard errors", ""]),
     ]
