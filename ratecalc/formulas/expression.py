@@ -349,7 +349,8 @@ def _counted(source: Source, typed: str, values: list[sympy.Expr]) -> sympy.Expr
     may_shrink = moving and (notation.has_other_limit or not settled.is_polynomial(*moving))
     if settled.is_number or (may_shrink and not notation.all_vary):
         return value
-    order = estimate(False) if moving or notation.all_vary else None
+    is_estimated = (moving or notation.all_vary) and not notation.keeps_factorials
+    order = estimate(False) if is_estimated else None
     return notation.stand_in(StandIn(typed, "sum", order, partial(estimate, True), value=value))
 
 

@@ -100,6 +100,8 @@ class Notation:
     up_to_logs: bool = False
     all_vary: bool = False
     """As in a claim, where no symbol is a constant."""
+    keeps_factorials: bool = False
+    """Whether Stirling's formula is used only under a log, as its value may be needed."""
     has_other_limit: bool = False
     """Whether what grows is a formula such as 1/delta, so that a name in it may shrink."""
 

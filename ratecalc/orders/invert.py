@@ -22,6 +22,7 @@ from .algebra.signs import by_sign
 from .inputs import Formula, Lets, MacroSource, Name, Reader, Relations, Settings, as_list
 from .posing import Posed, require_present
 from .problem import Constraint, Problem
+from .tail_bounds import TailAnswer, solved_tail, typed_bases
 from .uniform.answer import NO_LARGE, TooLittleRoom, declared_positive, uniform_cases
 from .uniform.case import UniformCase
 
@@ -47,6 +48,8 @@ class Inversion(Result):
     conventions: tuple[sympy.Basic, ...] = ()
     """What was taken for granted, such as n >= 3 for log(n), t <= 1 for 1 - t, and log(K) > 0."""
     reading: Reading = AS_TYPED
+    tail: TailAnswer | None = None
+    """For a tail bound: what its logs say, and the exact answer if it has one."""
 
     @property
     def size(self) -> sympy.Symbol:
@@ -76,6 +79,8 @@ def invert(
     b/eps + sigma**2/eps**2
     >>> ratecalc.invert("sqrt(log(n)/n)", "n", "0.01").least.size
     116672
+    >>> ratecalc.invert("2 exp(-2 n t^2)", "t", "delta").uniform[0].bound
+    sqrt(log(2/delta)/(2*n))
     """
     macros = Macros.of(macros)
     tuned, name = inputs.names_in(over, macros), inputs.name_of(for_, macros)
@@ -83,6 +88,7 @@ def invert(
         raise InputError(f"{name} can't be both in `over` and the size to solve for")
     given = [formula, target, for_, *as_list(over), *as_list(assume), *as_list(subject_to)]
     reader = Reader(given, [*tuned, name], set, macros=macros, let=let)
+    reader.notation.keeps_factorials = True
     posed = Posed.read(reader, formula, [*tuned, name], assume, subject_to, size=name)
     goal = reader.formula(target)
     reading = reader.reading(posed.formula, goal)
@@ -93,25 +99,62 @@ def invert(
     require_present(replace(bound, formula=bound.formula + goal), "for_", [size])
     problem, is_reachable = as_constraint(bound, reader.settled(goal))
     focus = next(iter(goal.free_symbols)) if len(goal.free_symbols) == 1 else None
+    bases, tail = [*map(reader.settled, typed_bases(posed.formula))], None
     try:
-        cases = _within_reach(uniform_cases(problem, posed.facts, focus), is_reachable)
+        cases, tail = _solved(problem, posed.facts, bases, focus, in_numbers=not parameters)
+        cases = _within_reach(cases, is_reachable)
     except Undecided as error:
         is_searchable = not variables or isinstance(error, TooLittleRoom)
         if parameters or not is_searchable or reading.is_order_only:
             raise
         cases = ()
+    implied = (*tail.logs.problem.conventions, *tail.logs.domain) if tail else ()
     least = None
     if not parameters and not reading.is_order_only:
-        from .numeric.least_size import least_size  # scipy is slow to import
+        from .numeric.least_size import at_exact_size, least_real_size, least_size
 
         start = next((case.choice for case in cases if case.outcome == "optimum"), {})
-        least = least_size(problem, start)
-    limits = dict.fromkeys([*bound.conventions, *problem.conventions])
+        searched = replace(problem, constraints=(*problem.constraints, *implied))
+        if tail and tail.exact and variables:
+            least = at_exact_size(tail.exact.value, tail.exact.choice)
+        else:
+            least = (least_real_size if tail else least_size)(searched, start)
+    limits = dict.fromkeys([*bound.conventions, *problem.conventions, *implied])
     whole = replace(bound, constraints=(*bound.constraints, Constraint(size, reader.settled(goal))))
-    signs = [sympy.Gt(c, 0, evaluate=False) for c in declared_positive(whole, posed.facts)]
+    positive = declared_positive(whole, posed.facts)
+    if tail:
+        more = (*positive, *declared_positive(tail.logs.problem, posed.facts))
+        positive = tuple(c for c in dict.fromkeys(more) if c not in tail.logs.positive)
+    signs = [sympy.Gt(c, 0, evaluate=False) for c in positive]
     conventions = (*(limit.relation for limit in limits), *signs)
     given_as = (posed.formula, goal, posed.values, posed.assumed)
-    return Inversion(*given_as, problem, cases, least, conventions, reading)
+    return Inversion(*given_as, problem, cases, least, conventions, reading, tail)
+
+
+def _solved(
+    problem: Problem,
+    facts: Sequence[Relation],
+    bases: Sequence[sympy.Expr],
+    focus: sympy.Symbol | None,
+    in_numbers: bool,
+) -> tuple[tuple[UniformCase, ...], TailAnswer | None]:
+    """Logs lose nothing on one term, so there they come first. On a sum they come last."""
+
+    def by_logs() -> TailAnswer | None:
+        tail = solved_tail(problem, facts, bases, focus)
+        new = {*tail.logs.problem.conventions} - {*problem.conventions} if tail else set()
+        # A numerical search needs no n >= 3 for n exp(-n), though it does for (e n/d)^d.
+        return None if in_numbers and any(c.large not in bases for c in new) else tail
+
+    is_sum = problem.constraints[0].small.is_Add
+    if not is_sum and (tail := by_logs()):
+        return tail.uniform, tail
+    try:
+        return uniform_cases(problem, facts, focus), None
+    except Undecided:
+        if is_sum and (tail := by_logs()):
+            return tail.uniform, tail
+        raise
 
 
 def as_constraint(bound: Problem, target: sympy.Expr) -> tuple[Problem, sympy.Basic]:

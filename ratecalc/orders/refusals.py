@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import sympy
 
 from ratecalc.errors import Undecided
+from ratecalc.formulas.notation import Reading
 from ratecalc.formulas.printing import plain
 
 from .algebra.scalars import Undefined
@@ -34,6 +35,14 @@ def in_own_terms(
             raise Undecided(f"{named} was not shown to be a real number throughout") from None
         verb = "together are" if parts[1:] else "is"
         raise Undecided(f"{named} {verb} outside the supported formulas here") from None
+
+
+def with_estimates(error: Exception, reading: Reading) -> Exception:
+    """A refusal that may name m^(m+1/2) must say that this is how m! was read."""
+    read_as = [line for line in reading.sentences if "which has the same order" in line]
+    if not (read_as and isinstance(error, Undecided)):
+        return error
+    return Undecided(f"{str(error).rstrip('.')}. {' '.join(read_as)}")
 
 
 def _hard_parts(formula: sympy.Expr, varying: Collection[sympy.Symbol]) -> Iterator[sympy.Expr]:

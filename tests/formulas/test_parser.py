@@ -231,6 +231,7 @@ def test_the_manual_states_the_limits_in_force():
         macros.MAX_EXPANSIONS,
         macros.MAX_EXPANDED_LENGTH,
         macros.MAX_FILE_BYTES,
+        limits.MAX_FACTORIAL,
         limits.MAX_DIGITS,
         limits.MAX_UNFACTORED_DIGITS,
     ]

@@ -222,7 +222,9 @@ def exponent_assumptions(claim: Inequality) -> Assumptions:
         if (left - right).free_symbols & claim.exponents and is_rational(left - right)
     ]
     others = {symbol for left, _, right in about for symbol in (left - right).free_symbols}
-    return Assumptions.of(claim.exponents | others, about)
+    raised = [power for side in claim.sides for power in side.atoms(sympy.Pow)]
+    floors = [power.exp for power in raised if not power.base.is_number]
+    return Assumptions.of(claim.exponents | others, about, formulas=[sympy.exp(e) for e in floors])
 
 
 def with_positive_sides(claim: Inequality) -> Inequality:

@@ -61,7 +61,7 @@ def assumptions_of(chain: LemmaChain) -> Assumptions:
     varying = set().union(*(side.free_symbols for side in sides)) - chain.open_parameters
     matter = chain.in_exponents | inputs.symbols_in(chain.assumed)
     positive = [c for c in positive_constants(sides, varying) if c.free_symbols & matter]
-    return Assumptions.of(chain.open_parameters, chain.assumed, positive)
+    return Assumptions.of(chain.open_parameters, chain.assumed, positive, sides)
 
 
 def routes_of(chain: LemmaChain, for_all_values: bool = True) -> tuple[Route, ...]:

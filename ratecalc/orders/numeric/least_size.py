@@ -27,6 +27,32 @@ class LeastSize:
     """The tuned variables, at values that meet the target at that size."""
     is_exact: bool = True
     """If False, the size is enough, and is the least to 7 digits."""
+    real: mpmath.mpf | None = None
+    """For a tail bound, which may be solved for a deviation: the least real value, to 7 digits."""
+
+
+def at_exact_size(value: sympy.Expr, choice: Mapping[str, sympy.Expr]) -> LeastSize:
+    """From a formula for the least size, at whose choice any larger size meets the target too."""
+    with mpmath.workdps(320):
+        size = int(value_at(sympy.ceiling(value, evaluate=False), {}))
+    return LeastSize(
+        size, {x: value_at(v, {}) for x, v in choice.items()}, real=value_at(value, {})
+    )
+
+
+def least_real_size(problem: Problem, start: Mapping[str, sympy.Expr]) -> LeastSize:
+    """As `least_size`, with `real` too. Below 1, `size` is just that rounded up."""
+    size = problem.variables[-1]
+    guess = value_at(start[size.name], {}) if size.name in start else mpmath.nan
+    if not 0 < guess < 10**6:
+        return least_size(problem, start)
+    unit = sympy.Integer(10) ** (int(mpmath.floor(mpmath.log10(guess))) - 10)
+    limits = (*problem.constraints, *problem.conventions)
+    in_units = tuple(c.map(lambda side: side.xreplace({size: size * unit})) for c in limits)
+    scaled = {**start, size.name: start[size.name] / unit}
+    fine = least_size(replace(problem, constraints=in_units), scaled)
+    real = value_at(fine.size * unit, {})
+    return replace(LeastSize(1, fine.choice) if real < 1 else least_size(problem, start), real=real)
 
 
 def least_size(problem: Problem, start: Mapping[str, sympy.Expr]) -> LeastSize:

@@ -13,6 +13,7 @@ from ratecalc.orders.problem import Problem
 from ratecalc.orders.proof.checker import InvalidCertificate
 from ratecalc.orders.proof.uniform_certificate import Cover, Elimination, Link, Row, Step
 from ratecalc.orders.proof.uniform_checker import rows_left
+from ratecalc.orders.tail_bounds import TailAnswer, exact_size
 from ratecalc.orders.uniform.answer import cases_at
 from ratecalc.orders.uniform.branch import checked_branch, facts_about
 from ratecalc.orders.uniform.case import BranchProof, UniformCase
@@ -27,10 +28,12 @@ def replay_uniform(
     cases: Sequence[Any],
     decoder: Decoder,
     within: sympy.Basic = sympy.true,
+    tail: TailAnswer | None = None,
 ) -> None:
     """Raises unless the cases for the sample's exponents are those that their certificate gives.
 
-    `within` is a condition that every case carries besides its own.
+    `within` is a condition that every case carries besides its own. With a `tail`, the problem is
+    the one in its logs.
     """
     applying = [c for c in cases if any(decoder.holds(part["when"]) for part in c["certificate"])]
     require(applying, "some values of the exponents have no proof")
@@ -49,6 +52,11 @@ def replay_uniform(
         raise InvalidCertificate("it is for another bound")
 
     found = cases_at(problem, assumed, decoder.sample, prover=replay)
+    if tail:
+        found = tuple(tail.in_full(tail.logs.weakened(case)) for case in found)
+        for case in (case for case in applying if "minimum" in case):
+            exact = exact_size(tail.logs, assumed)
+            require(exact and decoder.same(case["minimum"], exact.value), "the exact value differs")
     found = tuple(replace(case, when=sympy.And(within, case.when)) for case in found)
     require(len(found) == len(applying), "a case is missing")
     for case in applying:

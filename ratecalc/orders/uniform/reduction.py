@@ -97,6 +97,8 @@ class Reducer:
             return replace(inside, low=inside.low / 2)
         if isinstance(formula, sympy.log):
             return self._log(formula)
+        if isinstance(formula, sympy.factorial):
+            raise OutsideMethod(formula, "it is no power, log or exponential")
         base, exponent = formula.as_base_exp()
         if not exponent.has(*self.variables):
             return self.power(self.form(base), self._exponent(exponent))

@@ -202,6 +202,7 @@ def left_names(claim: str) -> list[str]:
 
 
 def claims_in(text: str, reader: Reader) -> list[tuple[sympy.Expr, str, sympy.Expr]]:
+    reader.notation.keeps_factorials = True
     links = reader.claim(text)
     if any(link.up_to_logs for link in links) or reader.provided or reader.notation.tuned:
         raise Undecided("a lemma must show its logs, and can hold no sum over an index or infimum")

@@ -138,7 +138,8 @@ def derive(
     old = source.chain
     names = {s.name: s for lemma in old.lemmas for s in lemma.symbols}
     varying = [x.name for x in (*old.variables, old.large)]
-    reader = Reader([*names.values(), *inputs.as_list(assume)], varying, set, macros=macros)
+    typed = [*names.values(), *inputs.as_list(assume)]
+    reader = Reader(typed, varying, set, macros=macros, large=old.large)
     reader.known += [*names, *(name for claim in claims for name in left_names(str(claim)))]
     reader.values = {**source.set, **reader.values}
     new = [Lemma(_GIVEN, *each) for claim in claims for each in claims_in(str(claim), reader)]
@@ -152,7 +153,8 @@ def derive(
         raise InputError(f"`set` can't fix {x}, which is the goal, is tuned, or grows")
     reader.require_used(used, [*old.variables, old.large])
     used |= {s for value in reader.values.values() for s in value.free_symbols}
-    inputs.require_about_parameters(old.assumed, used, [*old.variables, old.large])
+    moving = reader.with_what_follows([*old.variables, old.large])
+    inputs.require_about_parameters(old.assumed, used, moving)
 
     for lemma in (lemma for lemma in new if lemma.left in reader.values):
         raise InputError(f"{lemma.left} has both a value in `set` and a claim in `given`")

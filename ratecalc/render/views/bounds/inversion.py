@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from ratecalc.orders.invert import Inversion
+from ratecalc.orders.tail_bounds import TailAnswer
 from ratecalc.orders.uniform.answer import declared_positive
 from ratecalc.render import json_values
 from ratecalc.render.document import Block, Display, Inline, decimal, listed, math, say
 from ratecalc.render.prose import relation, rounded_up, sentence, settings
 
 from . import reading, uniform, uniform_json
+from . import tail as tails
 from .lemma import Question
 
 if TYPE_CHECKING:
@@ -40,6 +42,8 @@ def document(result: Inversion, explain: bool) -> list[Block]:
     question = Question(
         problem, result.assumed, [c for c in declared if c != room or not room.is_Add], size
     )
+    if result.tail:
+        return blocks + _of_tail(result, result.tail, question, explain)
     positive = [math(constant, ">", 0) for constant in question.positive]
     is_proved = explain and any(case.outcome == "optimum" for case in result.uniform)
     proved = uniform.lemmas(result.uniform, question) if is_proved else []
@@ -54,19 +58,51 @@ def document(result: Inversion, explain: bool) -> list[Block]:
     return blocks + sentence("Conventions: ", [*conventions, *positive, signs])
 
 
-def _least(least: LeastSize, size: sympy.Symbol, tuned: tuple[sympy.Symbol, ...]) -> list[Inline]:
+def _of_tail(result: Inversion, tail: TailAnswer, question: Question, explain: bool) -> list[Block]:
+    blocks: list[Block] = []
+    if result.least:
+        blocks.append(
+            say(_least(result.least, result.size, result.problem.variables[:-1], not tail.exact))
+        )
+    for case in () if result.least else result.uniform:
+        own = uniform.blocks([case], question)
+        if case.outcome == "optimum" and tail.exact:
+            is_alone = len(case.terms) == 1  # so its order would only repeat the exact value
+            own = own[: case.when != sympy.true] if is_alone else own
+            own += tails.exact_blocks(tail, is_alone)
+        blocks += own
+    if explain:
+        reduced = tail.logs.problem
+        inner = Question(
+            reduced, result.assumed, declared_positive(reduced, result.assumed), result.size
+        )
+        blocks += [
+            *tails.reduction(tail),
+            *uniform.lemmas(tail.cases, inner),
+            *tails.exact_proof(tail),
+        ]
+    signs = "variables are positive" if result.least else "parameters are positive"
+    return blocks + sentence("Conventions: ", [*map(relation, result.conventions), signs])
+
+
+def _least(
+    least: LeastSize, size: sympy.Symbol, tuned: tuple[sympy.Symbol, ...], is_searched: bool = True
+) -> list[Inline]:
     value = math(size, "=", rounded_up(least.size))
     notes = [] if least.size <= 10**15 else ["rounded up"]
     notes += [] if least.is_exact else ["right to 7 digits"]
-    notes += ["by numerical search"] if tuned else []
+    notes += ["by numerical search"] if tuned and is_searched else []
     at = listed(math(x, "=", decimal(least.choice[x.name])) for x in tuned)
-    note = f" ({', '.join(notes)})" if notes else ""
-    return ["The least whole number is ", value, *([", at ", *at] if at else []), f"{note}."]
+    end = [*([", at ", *at] if at else []), f" ({', '.join(notes)})." if notes else "."]
+    if least.real is None:
+        return ["The least whole number is ", value, *end]
+    real = ["The least value is ", math(size, "=", decimal(least.real, 6))]
+    return [*real, *end] if least.real < 1 else [*real, ". The least whole number is ", value, *end]
 
 
 def as_json(result: Inversion) -> dict[str, Any]:
     size, least = result.size, result.least
-    content = {
+    content: dict[str, Any] = {
         "formula": json_values.formula(result.formula, size),
         "target": json_values.formula(result.target, size),
         "for": size.name,
@@ -79,4 +115,9 @@ def as_json(result: Inversion) -> dict[str, Any]:
     if least:
         choice = {name: json_values.number(value) for name, value in least.choice.items()}
         content["least"] = {"size": least.size, "choice": choice, "exact": least.is_exact}
+        content["least"] |= {"real": json_values.number(least.real)} if least.real else {}
+    if result.tail:
+        content["tail"] = tails.as_json(result.tail)
+        for case in content["uniform"]:
+            case |= tails.exact_json(result.tail) if case["outcome"] == "optimum" else {}
     return content
