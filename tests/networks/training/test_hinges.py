@@ -1,5 +1,7 @@
 """The hinges, against their definitions, autograd and simulated noise."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -9,8 +11,8 @@ import torch
 
 import ratecalc
 from ratecalc.networks import SymmetricNetwork
-from ratecalc.networks.training.hinges import HINGES
-from ratecalc.networks.training.samples import LabelledSample
+from ratecalc.networks.training.hinges import HINGES, UNPOOLED_RANKING
+from ratecalc.networks.training.samples import LabelledSample, pooled, pooled_with_labels
 
 each = pytest.mark.parametrize("architecture", HINGES)
 
@@ -107,3 +109,53 @@ def test_mean_classes_give_the_mean_gradient_of_their_pairs():
     pairs = torch.cartesian_prod(*cells)
     expected = hinge.gradient(outputs.expand(len(pairs), 4), pairs, torch.ones(1)).mean(0)
     assert torch.allclose(hinge.gradient(outputs, cells.mean(1)[None], torch.ones(1))[0], expected)
+
+
+def test_a_pooled_cell_keeps_its_own_labels():
+    table = torch.randn(3, 100, dtype=torch.double)
+    table[-1] = torch.arange(100)
+    cells = pooled_with_labels(table, [4, 3])
+    members = [labels.long().unique() for labels in cells[2:].T]
+    assert sorted(torch.cat(members).tolist()) == list(range(100))
+    assert torch.allclose(
+        torch.stack([table[:, m].mean(1) for m in members], 1), pooled(table, [4, 3])
+    )
+    assert torch.allclose(cells[:2], pooled(table, [4, 3])[:2])
+
+
+@pytest.mark.parametrize("architecture", UNPOOLED_RANKING)
+def test_pooled_ranking_has_the_mean_gradient_of_its_pairs(architecture):
+    hinge, labels, eta = HINGES[architecture], torch.randn(1, 5, 20), torch.ones(1)
+    outputs = torch.randn(1, 20 * hinge.network.points_per_copy)
+    singly = torch.stack([hinge.gradient(outputs, row, eta) for row in labels.unbind(1)])
+    assert torch.allclose(hinge.gradient(outputs, labels, eta), singly.mean(0), atol=1e-7)
+    table = torch.rand(2, 20_000)
+    assert 2 < len(hinge.pooled(table, 30, 256)) <= 1 + 32
+    assert UNPOOLED_RANKING[architecture].pooled(table, 30, 256) is table
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("r", [2, [2]])
+def test_a_folder_begun_without_pooling_goes_on_without(r, brief_training, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = {"loss": "hinge", "W": 30, "sizes": [32, 512], "jobs": 1, "progress": False}
+
+    def sweep_of(result):
+        return result if r == 2 else result.sweeps["r2-d1"]
+
+    with monkeypatch.context() as patch:
+        patch.setitem(HINGES, "difference", UNPOOLED_RANKING["difference"])
+        whole = sweep_of(ratecalc.validate(r, 1, seeds=3, out="whole", **options))
+        begun = ratecalc.validate(r, 1, seeds=2, **options)
+    path = sweep_of(begun).folder / "sweep.json"
+    plan = json.loads(path.read_text())
+    del plan["settings"]["pooled_ranking"], plan["settings"]["beta"]
+    path.write_text(json.dumps(plan))
+
+    resumed = ratecalc.validate(r, 1, seeds=3, out=begun.folder, **options)
+    assert sweep_of(resumed).runs == whole.runs
+    assert any("single pairs" in warning for warning in resumed.warnings)
+    assert ratecalc.validate(report=begun.folder) == resumed
+    fresh = ratecalc.validate(r, 1, seeds=3, **options)
+    assert fresh.folder != begun.folder and sweep_of(fresh).runs != whole.runs
+    assert not any("single pairs" in warning for warning in fresh.warnings)
