@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import sympy
 from sympy.logic.boolalg import Boolean
 
-from ratecalc.errors import InputError
+from ratecalc.errors import InputError, Undecided
 from ratecalc.formulas.macros import Macros
 from ratecalc.formulas.notation import AS_TYPED, Reading
 from ratecalc.formulas.printing import plain
@@ -18,9 +19,9 @@ from ratecalc.threads import one_at_a_time
 
 from . import inputs
 from .algebra.assumptions import Assumptions, Relation
+from .algebra.constant_field import ConstantField, irrational_regimes
 from .algebra.growth import Scale, growth_expression
 from .algebra.order import Tower
-from .algebra.regimes import regimes
 from .algebra.scalars import Sample, Undefined
 from .algebra.series import Expander
 from .algebra.signs import Signs
@@ -28,6 +29,9 @@ from .inputs import Formula, Lets, MacroSource, Reader, Relations, Settings, as_
 from .numeric.crossover import Crossover, last_crossover
 from .problem import positive_constants
 from .uniform.ratio import UniformRatio, uniform_ratio
+
+_RELATIONS: dict[int, Literal["<", "=", ">"]] = {-1: "<", 0: "=", 1: ">"}
+_MOST_FACTORS = 6
 
 
 @dataclass(frozen=True)
@@ -101,10 +105,16 @@ def compare(
     parameters = used - {big, *reader.values, *reader.limit}
 
     def rank(sample: Sample) -> Ranking:
-        return _ranking(*pair, scale=Scale(Tower.over(big), Signs(sample, declared)))
+        signs = Signs(sample, declared)
+        try:
+            return _ranking(*pair, scale=Scale(Tower.over(big), signs))
+        except Undecided:
+            with suppress(Undecided):
+                return _by_logs(*pair, big, signs)
+            raise
 
     cases = []
-    for regime in regimes(
+    for regime in irrational_regimes(
         rank, Assumptions.of(parameters, reader.settled_relations(assumed), declared, pair)
     ):
         ratios = {cell.answer.ratio for cell in regime.cells}
@@ -116,14 +126,23 @@ def compare(
     if not parameters and cases[0].relation != "=" and not reading.is_order_only:
         smaller, larger = pair if cases[0].relation == "<" else reversed(pair)
         scale = Scale(Tower.over(big), Signs(Sample({}, frozenset())))
-        low, high = map(Expander(scale).leading, (smaller, larger))
-        ratio = high.coefficient / low.coefficient * growth_expression(high.growth / low.growth)
-        crossover = last_crossover(smaller, larger, big, ratio)
+        with suppress(Undecided):
+            crossover = last_crossover(smaller, larger, big, _leading_ratio(larger, smaller, scale))
     uniform = None
     if parameters and not reader.limit:
         uniform = uniform_ratio(pair[0], pair[1], reader.settled_relations(assumed))
     given = (big, reader.values, tuple(assumed), declared)
     return Comparison(read[0], read[1], *given, tuple(cases), crossover, uniform, reading)
+
+
+def _leading_ratio(top: sympy.Expr, bottom: sympy.Expr, scale: Scale) -> sympy.Expr:
+    with suppress(Undecided):
+        high, low = map(Expander(scale).leading, (top, bottom))
+        return high.coefficient / low.coefficient * growth_expression(high.growth / low.growth)
+    from .algebra.transseries import Asymptotics
+
+    large = Asymptotics(scale.tower.levels[0], ConstantField(scale.signs))
+    return large.written(filter(None, [large.lead(top / bottom)]))
 
 
 def _ranking(*pair: sympy.Expr, scale: Scale) -> Ranking:
@@ -138,5 +157,20 @@ def _ranking(*pair: sympy.Expr, scale: Scale) -> Ranking:
                 None, reason=f"{plain(formula)} is not positive for large {expander.large}"
             )
     ratio = leads[0].growth / leads[1].growth
-    relations: dict[int, Literal["<", "=", ">"]] = {-1: "<", 0: "=", 1: ">"}
-    return Ranking(relations[scale.trend(ratio)], ratio=growth_expression(ratio))
+    return Ranking(_RELATIONS[scale.trend(ratio)], ratio=growth_expression(ratio))
+
+
+def _by_logs(first: sympy.Expr, second: sympy.Expr, n: sympy.Symbol, signs: Signs) -> Ranking:
+    """For irrational exponents, towers of exponentials, and exponents that need a deep expansion."""
+    from .algebra.transseries import Asymptotics, exponential
+    from .proof.growth_checker import largest_log
+    from .scales.notation import neat
+
+    large = Asymptotics(n, ConstantField(signs))
+    gap, ratio = largest_log(first, large) - largest_log(second, large), None
+    relation = _RELATIONS[large.divergence(gap)]
+    with suppress(Undecided):
+        terms, is_whole = large.unnoted().above(gap, most=_MOST_FACTORS)
+        if is_whole and not large.divergence(gap - large.written(terms)):
+            ratio = neat(large.expression(exponential(terms)), large.unnoted())
+    return Ranking(relation, ratio=ratio)

@@ -21,7 +21,7 @@ from ratecalc.formulas.evaluate import value_at
 
 from .algebraic import Real, near
 from .assumptions import SIGNS, Assumptions, Box, as_symbols, condition, condition_text, contains
-from .scalars import Deadline, Sample, Undefined
+from .scalars import Deadline, NotRational, Sample, Undefined
 
 if TYPE_CHECKING:
     from .parameter_space import Space
@@ -192,6 +192,8 @@ def _holds_on(general: Answer, cell: Cell[_A]) -> bool:
         is_same = list(map(scratch.scalar, exponents)) == list(map(scratch.scalar, mine[1]))
     except Undefined:
         return False
+    except NotRational:
+        return (exponents, rest) == mine[1:]
     if not (is_same and scratch.signs.items() <= cell.sample.signs.items()):
         return False
     # A constant jumps where two terms merge, as in (h^r + h^2)^2 at r = 2.

@@ -57,6 +57,8 @@ class Counterexample:
     growth: Powers | None
     """The order in T of left over right."""
     row: NumberRow | None
+    is_faster: bool = False
+    """If True, left over right is only known to outgrow `growth`."""
 
 
 class CounterexampleSearch:

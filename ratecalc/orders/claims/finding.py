@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import sympy
 from sympy.logic.boolalg import Boolean, to_dnf
@@ -25,8 +25,12 @@ from .inequality import Inequality
 from .repair import Repair, repairs
 from .sign_cases import sign_cases
 
+if TYPE_CHECKING:
+    from .other_scales import GrowthProof, ScaleQuestion
+
 Role = Literal["claim", "converse", "constraint", "feasible"]
 """The last is that some choice meets the constraints, or else the minimum is infinite."""
+_ROLES: tuple[Role, Role] = ("claim", "converse")
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,8 @@ class Finding:
     """Why it is undecided, if it is."""
     conventions: tuple[sympy.Expr, ...] = ()
     """What is taken to be positive, beyond what the assumptions show."""
+    growth: tuple[GrowthProof, ...] = ()
+    """In place of `proofs`, for a claim on scales beyond powers and logs."""
 
     @property
     def verdict(self) -> str:
@@ -84,6 +90,65 @@ class Finding:
 
 
 def find(link: ClaimLink, setting: Setting) -> Finding:
+    found = _by_monomials(link, setting)
+    if found.reason:
+        with suppress(Undecided):
+            return _on_other_scales(link, setting)
+    return found
+
+
+def scale_questions(link: ClaimLink, setting: Setting) -> list[ScaleQuestion]:
+    """One for each direction of the link."""
+    from .other_scales import ScaleQuestion
+
+    if link.up_to_logs or setting.tuned[1:] or (setting.chosen and setting.constraints):
+        raise Undecided("it is outside the claims on other scales")
+    left, right = (substitute(side, setting.chosen or {}) for side in (link.left, link.right))
+    assumed = (*setting.assumed, *((v, ">", sympy.S.Zero) for v in (setting.chosen or {}).values()))
+    whole = Inequality(left, right, assumed, constants=setting.constants)
+    x = next(iter(setting.tuned), sympy.Dummy("x"))
+    ways = {"<": [False], ">": [True]}.get(link.operator[0], [False, True])
+    return [ScaleQuestion(whole, x, setting.constraints, is_converse) for is_converse in ways]
+
+
+def _on_other_scales(link: ClaimLink, setting: Setting) -> Finding:
+    from .other_scales import prove, refute
+
+    proofs: list[GrowthProof] = []
+    questions = scale_questions(link, setting)
+    problem = Problem(link.left, setting.tuned, NO_LARGE, setting.constraints)
+    found = Finding(link, setting, problem=problem if setting.tuned else None)
+    for question, role in zip(questions, _ROLES, strict=False):
+        with suppress(Undecided):
+            proofs += prove(question)
+            continue
+        if counterexample := refute(question):
+            whole, mends = question.whole, _scale_repairs(link, questions)
+            failure = Obligation(role, whole), Fails(whole, counterexample)
+            return replace(found, failure=failure, repairs=mends)
+    if "~" not in link.operator or len({p.claim.is_converse for p in proofs}) < len(questions):
+        raise Undecided("it was not proved")
+    taken = [*(setting.chosen or {}).values(), *(c for proof in proofs for c in proof.conventions)]
+    conventions = (c for c in dict.fromkeys(taken) if not _is_positive(c, setting.assumed))
+    return replace(found, growth=tuple(proofs), conventions=tuple(conventions))
+
+
+def _scale_repairs(link: ClaimLink, questions: Sequence[ScaleQuestion]) -> tuple[Repair, ...]:
+    """That the first symbol is large, that the others are constant, or both."""
+    from .other_scales import prove
+
+    (first, *others), unknown = questions[0].claim_symbols, sympy.Dummy()
+    options = [Repair(((first, ">=", sympy.Integer(k)),), constant=unknown) for k in (1, 3)]
+    options += [Repair(constants=tuple(others), constant=unknown)] * bool(others)
+    for repair in options if "~" in link.operator else ():
+        with suppress(Undecided):
+            for question in questions:
+                prove(replace(question, whole=repair.applied(question.whole)))
+            return (repair,)
+    return ()
+
+
+def _by_monomials(link: ClaimLink, setting: Setting) -> Finding:
     try:
         found, needs = obligations(link, setting)
     except Undecided as error:
@@ -237,8 +302,7 @@ def _both_ways(
     is_exact, is_strict = "~" not in link.operator, link.operator in ("<", ">")
     ways = {"<": [1], ">": [-1]}.get(link.operator[0], [1, -1])
     lower, upper = (case.lower, case.upper) if case else (sympy.S.One, sympy.S.One)
-    roles: tuple[Role, Role] = ("claim", "converse")
-    for way, role in zip(ways, roles, strict=False):
+    for way, role in zip(ways, _ROLES, strict=False):
         small, large = (left, right)[::way]
         worst, best = (upper, lower)[::way]
         if link.up_to_logs:

@@ -14,7 +14,7 @@ from ratecalc.formulas.parser import ClaimLink
 from ratecalc.orders.algebra.scalars import value_of
 from ratecalc.orders.claims import decision
 from ratecalc.orders.claims.decision import CheckedProof, Holds
-from ratecalc.orders.claims.finding import Obligation, Setting, obligations
+from ratecalc.orders.claims.finding import Obligation, Setting, obligations, scale_questions
 from ratecalc.orders.claims.inequality import Inequality
 from ratecalc.orders.problem import Constraint
 from ratecalc.orders.proof.checker import InvalidCertificate
@@ -39,6 +39,10 @@ def replay_link(result: Any, stored: Any) -> None:
         tuple(Constraint(a, b, sign == "=") for a, sign, b in relations(result["subject_to"])),
         frozenset(map(sympy.Symbol, result["constants"])),
     )
+    if stored.get("growth"):
+        from .crossings import replay_growth
+
+        return replay_growth(scale_questions(link, setting), stored)
     finding, needs = obligations(link, setting, [*map(_minimum, stored["tuning"])])
     if finding.problem:
         replay = partial(replay_uniform, finding.problem, setting.assumed, stored["tuning"])

@@ -75,9 +75,13 @@ def verdict(finding: Finding) -> list[Block]:
     holds: list[Inline] = ["It holds", " up to logs" * finding.link.up_to_logs]
     holds += [" where ", *where] if where else []
     constants = [c for c in (finding.constant(), finding.constant("converse")) if c is not None]
-    if held := listed(map(math, sorted(sympy.Add(*constants).free_symbols, key=str))):
+    symbols = sympy.Add(*constants).free_symbols
+    for claim in (part.claim for part in finding.growth):
+        sides = (claim.tuned, claim.other, *claim.gaps, *claim.positive)
+        symbols |= {s for side in sides for s in side.free_symbols} - {claim.x, *claim.free}
+    if held := listed(map(math, sorted(symbols, key=str))):
         return [say(holds, ", with a constant that depends only on ", held, ".")]
-    if "~" not in finding.link.operator or finding.link.up_to_logs:
+    if "~" not in finding.link.operator or finding.link.up_to_logs or finding.growth:
         return [say(holds, ".")]
     if len(constants) == 1:
         return [say(holds, ", and the constant ", number(constants[0]), " works.")]
@@ -107,7 +111,8 @@ def _failure(finding: Finding, need: Obligation, failure: Fails) -> list[Block]:
         family = listed(math(x, "=", v.xreplace({T: t}), large=t) for x, v in found.family.items())
         growth = math(_with_plain_powers(growth_expression(found.growth)).xreplace({T: t}), large=t)
         ratio = f"{small} over {large}".replace("order of the ", "")
-        opening += [" With ", *family, f", {ratio} grows like ", growth, " as ", math(t), " does."]
+        how = "faster than" if found.is_faster else "like"
+        opening += [" With ", *family, f", {ratio} grows {how} ", growth, " as ", math(t), " does."]
     blocks: list[Block] = [say(opening, " For instance:" if found.row else "")]
     if found.row:
         columns: dict[Inline, Inline] = {math(x): _value(v) for x, v in found.row.values.items()}

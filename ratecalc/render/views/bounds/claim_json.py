@@ -30,6 +30,10 @@ def as_json(finding: Finding) -> dict[str, Any]:
     }
     if finding.reason:
         return content | {"reason": finding.reason}
+    if finding.growth:
+        from . import growth_proof
+
+        content["growth"] = [*map(growth_proof.as_json, finding.growth)]
     if finding.failure is None:
         constant = finding.constant()
         return content | {

@@ -54,6 +54,10 @@ _Known = dict[Powers, Line]
 
 def proof(finding: Finding) -> list[Block]:
     """For a claim that holds: the lemma on its minimum, if it is tuned, and then its own."""
+    if finding.growth:
+        from . import growth_proof
+
+        return growth_proof.proof(finding)
     blocks: list[Block] = []
     if finding.problem:
         question = Question(finding.problem, finding.setting.assumed, finding.conventions)

@@ -1,0 +1,163 @@
+"""Where a formula in x vanishes as n grows: a dominant balance, and then Newton's method.
+
+Nothing here is trusted. A root is only a point for the checker to try.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+
+import sympy
+
+from ratecalc.errors import Undecided
+from ratecalc.orders.algebra.transseries import BOUNDED, Asymptotics, Term, Transmonomial, level
+from ratecalc.orders.proof.crossing_checker import LogBound, logarithm
+
+_MAX_STEPS = 8
+_SYMBOLIC_STEPS = 2
+"""With exp(-m^a), the number of terms before O(1) has no bound as a tends to 1."""
+_ENDLESS_STEPS = 2
+_ZERO, _ONE = sympy.S.Zero, sympy.S.One
+
+
+@dataclass(frozen=True)
+class Root:
+    guesses: tuple[sympy.Expr, ...]
+    """Each has one more term than the one before."""
+    bracket: tuple[sympy.Expr, ...] = ()
+    """A point on each side of the root, unless the last guess is exact."""
+    residual: Transmonomial | None = None
+    """The order of the formula at the last guess, if that is not bounded."""
+
+
+def roots(formula: sympy.Expr, bound: LogBound) -> Iterator[Root]:
+    """Each is sought as a sum of terms in x, in 1/x, or in the log or log log of either."""
+    x = bound.x
+    if len(bound.axis.pieces(formula)) < 2 and not formula.atoms(sympy.log):
+        return
+    charts, logs = [x, 1 / x], [log for log in formula.atoms(sympy.log) if log.has(x)]
+    charts += [sympy.exp(x), sympy.exp(-x)] * bool(logs)
+    if any(inner.has(x) for log in logs for inner in log.args[0].atoms(sympy.log)):
+        charts += [sympy.exp(sympy.exp(x)), sympy.exp(-sympy.exp(x))]
+    for chart in charts:
+        inside = formula.xreplace({x: chart})
+        opened = logarithm(sympy.exp(inside, evaluate=False)) if chart != x else inside
+        tried: set[sympy.Expr] = set()
+        for guess in _balances(opened, bound, allows_constant=chart != 1 / x):
+            if guess not in tried:
+                tried.add(guess)
+                with suppress(Undecided):
+                    root = _refined(opened, guess, bound)
+                    points = (
+                        [chart.xreplace({x: y}) for y in ys] for ys in (root.guesses, root.bracket)
+                    )
+                    yield Root(*map(tuple, points), root.residual)
+
+
+def _balances(formula: sympy.Expr, bound: LogBound, allows_constant: bool) -> Iterator[sympy.Expr]:
+    """The leading term of each root at which x does not tend to 0."""
+    shapes: list[Term] = []
+    for weight, moving in bound.axis.pieces(formula):
+        with suppress(Undecided):
+            if lead := bound.axis.growing.lead(moving):
+                shapes.append((weight * lead[0], lead[1]))
+    large, growing = bound.large, bound.axis.growing
+    for (a, first), (b, second) in combinations(shapes, 2):
+        with suppress(Undecided):
+            ratio = growing.times(first, growing.raised(second, -_ONE))
+            if large.sign(a) == large.sign(b) or not (way := growing.trend(ratio)):
+                continue
+            size = _leading((-b / a) ** way, large)
+            trend = large.divergence(sympy.log(size))
+            if trend > 0 or (trend == 0 and allows_constant):
+                guess = _inverse(growing.raised(ratio, way * _ONE), size, bound)
+                is_power = all(isinstance(base, int) for base, _ in ratio)
+                yield from _rescaled(guess, shapes, first, bound) if is_power else [guess]
+
+
+def _leading(formula: sympy.Expr, large: Asymptotics) -> sympy.Expr:
+    return large.written(filter(None, [large.lead(formula)]))
+
+
+def _inverse(monomial: Transmonomial, size: sympy.Expr, bound: LogBound) -> sympy.Expr:
+    """The x at which a growing monomial in x has this size."""
+    large, growing, powers = bound.large, bound.axis.growing, dict(monomial)
+    if not all(isinstance(base, int) for base in powers):
+        coefficient, inner = growing.lead(logarithm(growing.expression(monomial))) or (
+            _ONE,
+            BOUNDED,
+        )
+        if inner == level(0) and len(powers) == 1:
+            return sympy.log(size) / coefficient
+        return _inverse(inner, _leading(sympy.log(size) / coefficient, large), bound)
+    if 0 not in powers:
+        raise Undecided("the root belongs to the log of the variable")
+    guess = _leading(size ** (1 / powers[0]), large)
+    logs = growing.expression(monomial - {(0, powers[0])}).xreplace({bound.x: guess})
+    return _leading((size / logs) ** (1 / powers[0]), large)
+
+
+def _rescaled(
+    guess: sympy.Expr, shapes: Sequence[Term], own: Transmonomial, bound: LogBound
+) -> Iterator[sympy.Expr]:
+    """The multiples of a guess at which all the largest pieces cancel, if its own are among them."""
+    large, field, written = bound.large, bound.large.field, bound.axis.growing.expression
+    leads = [(large.lead(a * bound.at(written(shape), guess)), shape) for a, shape in shapes]
+    top = next(lead[1] for lead, shape in leads if lead and shape == own)
+    weights: dict[sympy.Expr, sympy.Expr] = {}
+    for lead, shape in leads:
+        if lead and (rank := large.compare(lead[1], top)) >= 0:
+            if rank > 0:
+                return
+            power = dict(shape).get(0, _ZERO)
+            power = next((p for p in weights if not large.sign(p - power)), power)
+            weights[power] = field.total(weights.get(power, _ZERO), lead[0])
+    if not field.sign(field.total(*weights.values())):
+        yield guess
+        return
+    for order in ([*weights][i:] + [*weights][:i] for i in range(len(weights))):
+        a, b, *c = map(weights.__getitem__, order)
+        step, options = order[0] - order[1], [-b / a] * (not c and order[0] == next(iter(weights)))
+        if len(c) == 1 and not large.sign(order[1] - order[2] - step):  # a quadratic equation
+            options = [(-b + way * sympy.sqrt(b**2 - 4 * a * c[0])) / (2 * a) for way in (1, -1)]
+        yield from (_leading(k ** (1 / step) * guess, large) for k in options if large.sign(k) > 0)
+
+
+def _refined(formula: sympy.Expr, guess: sympy.Expr, bound: LogBound) -> Root:
+    """Add one term a step, until the formula is bounded at the guess or never will be."""
+    large, guesses, steps, sizes = bound.large, [guess], [], list[Transmonomial]()
+    slope = _leading(guess / bound.at(bound.axis.slope(formula), guess), large)
+    is_symbolic = any(p.exp.free_symbols and p.base.has(bound.x) for p in formula.atoms(sympy.Pow))
+    while lead := large.lead(bound.at(formula, guesses[-1])):
+        step = _leading(-large.written([lead]) * slope, large)
+        if sizes and large.compare(lead[1], sizes[-1]) >= 0:
+            raise Undecided("Newton's method does not converge")
+        steps.append(step)
+        sizes.append(lead[1])
+        if large.trend(lead[1]) <= 0:
+            exact = guesses[-1] + step  # as the root of m + 1 - n is
+            if len(guesses) < 3 and large.trend(lead[1]) == 0 and _vanishes(formula, exact, bound):
+                return Root((*guesses, exact))
+            return Root(tuple(guesses), (guesses[-1] - 2 * step, guesses[-1] + 2 * step))
+        gain = large.times(lead[1], large.raised(sizes[0], -_ONE))
+        is_endless = (
+            len(steps) > 3 and large.trend(large.times(lead[1], large.raised(gain, 4 * _ONE))) > 0
+        )
+        if is_endless or len(steps) >= (_SYMBOLIC_STEPS if is_symbolic else _MAX_STEPS):
+            last = min(_ENDLESS_STEPS, len(steps) - is_symbolic) - 1
+            sums = steps[last].as_independent(large.large)[0].atoms(sympy.Add)
+            if last and any(total.free_symbols for total in sums):
+                last -= 1  # or the sign of that step would split the regimes
+            ends = tuple(guesses[last] + way * steps[last] for way in (-2, 2))
+            return Root(tuple(guesses[: last + 1]), ends, sizes[last])
+        guesses.append(guesses[-1] + step)
+    return Root(tuple(guesses))
+
+
+def _vanishes(formula: sympy.Expr, point: sympy.Expr, bound: LogBound) -> bool:
+    with suppress(Undecided):
+        return bound.large.lead(bound.at(formula, point)) is None
+    return False
