@@ -1,6 +1,6 @@
 """How often the intervals of `fit --curve` hold the truth, on tables whose source is known.
 
-python benchmarks/curve_coverage.py [--tables 40] [--rows 1000] [--noise 1] [--jobs 2]
+python benchmarks/curve_coverage.py [--tables 40] [--rows 1000] [--noise 1] [--seed 1000]
 
 The tables are scikit-learn's make_friedman1, with 5 columns. The true floor is twice the noise's
 variance. The truth of a forecast is the mean risk of models trained on that many fresh rows.
@@ -42,10 +42,12 @@ def main():
     parser.add_argument("--rows", type=int, default=1000)
     parser.add_argument("--noise", type=float, default=1)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=1000, help="that of the first table")
     options = parser.parse_args()
 
     run = Parallel(options.jobs)
-    trends = run(delayed(trend)(options.rows, options.noise, s) for s in range(options.tables))
+    seeds = range(options.seed, options.seed + options.tables)
+    trends = run(delayed(trend)(options.rows, options.noise, seed) for seed in seeds)
     trends = [each for each in trends if each]
     print("| | truth | median estimate | intervals that hold it |")
     report("floor", 2 * options.noise**2, [each.floor for each in trends])

@@ -20,6 +20,7 @@ from .schedule import smoothness_for
 REPEATS = 4
 _SIZES, _WIDEST_RANGE, _SMALLEST = 6, 64, 20
 _LEAST_TRAINING_ROWS, _LEAST_HELD_OUT = 160, 40
+_FITTED_SIZES = 4
 _MULTIPLES = (2, 4, 10)
 
 
@@ -89,10 +90,8 @@ def curve_sizes(data: Dataset) -> list[int]:
 def curve_through(points: Sequence[SubsetErrors], loss: str, d: int) -> TableCurve:
     if not all(point.error for point in points):
         return TableCurve(tuple(points), None, "the error reaches 0, so it follows no power law")
-    runs = [(p.n, error, repeat) for p in points for repeat, error in enumerate(p.replicates)]
-    sizes, errors, repeats = zip(*runs, strict=True)
     try:
-        law = fit_floor(sizes, errors, repeats)
+        law = _late_law(points, _FITTED_SIZES)
     except Undecided as obstacle:
         return TableCurve(tuple(points), None, str(obstacle))
     steep, shallow = law.slope.interval or (-math.inf, 0)
@@ -101,3 +100,20 @@ def curve_through(points: Sequence[SubsetErrors], loss: str, d: int) -> TableCur
     forecasts = tuple(Forecast(n, law.error_at(n)) for n in larger)
     trend = Trend(law.slope, law.floor, IntervalEstimate(r, (least, most)), forecasts, law)
     return TableCurve(tuple(points), trend, None)
+
+
+def _late_law(points: Sequence[SubsetErrors], count: int) -> Law:
+    """Through the last sizes, or more if the error does not clearly fall over those.
+
+    On the fewest rows, the error is held down by that of predicting a constant. A law through them
+    falls too slowly towards too low a floor, and so promises too much.
+    """
+    late = points[-count:]
+    runs = [(p.n, error, repeat) for p in late for repeat, error in enumerate(p.replicates)]
+    sizes, errors, repeats = zip(*runs, strict=True)
+    try:
+        return fit_floor(sizes, errors, repeats)
+    except Undecided:
+        if count >= len(points):
+            raise
+        return _late_law(points, count + 1)

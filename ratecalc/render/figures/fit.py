@@ -43,7 +43,7 @@ def draw(result: Fitted) -> Figure:
 
 
 def _draw_trend(axes: Axes, trend: Trend, sizes: list[int]) -> None:
-    measured = np.geomspace(sizes[0], sizes[-1])
+    measured = np.geomspace(trend.law.smallest, sizes[-1])
     label = f"fitted: slope ${trend.slope.value:.2f}$ above the floor"
     axes.plot(measured, [*map(trend.law.fitted, measured)], color=PREDICTED, label=label)
     larger = np.geomspace(sizes[-1], trend.forecasts[-1].n, 8)

@@ -147,6 +147,15 @@ def test_a_curve_recovers_a_known_law():
     assert np.ptp(wider.floor.interval) > 3 * np.ptp(trend.floor.interval)
 
 
+@pytest.mark.slow
+def test_errors_held_down_on_the_fewest_rows_do_not_lower_the_forecasts():
+    def law(n):
+        return min(2 + 1000 / n, 8)
+
+    trend = curve_through([*points(law)], "squared", 3).trend
+    assert all(f.error.value == pytest.approx(law(f.n), rel=0.02) for f in trend.forecasts)
+
+
 @pytest.mark.parametrize(
     ("law", "obstacle"),
     [(lambda n: n**0.1, "does not clearly fall"), (lambda n: float(n < 500), "reaches 0")],

@@ -74,7 +74,7 @@ def _trend(result: Fitted, trend: Trend) -> list[Block]:
     ]
     d = math(sympy.Symbol("d"), "=", len(result.model.features))
     return [
-        say("Fitting ", _LAW, " gives:"),
+        say("Fitting ", _LAW, f" from {trend.law.smallest:,.0f} rows on gives:"),
         Tabular([[*row, ""][:4] for row in rows], ["", "estimate", "95% interval", "error"]),
         say(
             "These are estimates: the noise floor is unknown, and the slope depends on it. ",
