@@ -45,6 +45,7 @@ class Experiment:
     names_seeds: bool = True
     is_in_blocks: bool = False
     """Whether unnamed seeds follow one another, and are not sorted by size."""
+    is_shuffled: bool = False
     score: str = ""
     """The name of a column that holds `ceiling` less the law."""
     ceiling: float = CEILING
@@ -61,6 +62,8 @@ class Experiment:
         seed, size = np.nonzero(rng.random(shape) >= self.missing)
         if not (self.names_seeds or self.is_in_blocks):
             seed, size = (each[np.argsort(size, kind="stable")] for each in (seed, size))
+        if self.is_shuffled:
+            seed, size = rng.permutation(np.array([seed, size]), axis=1)
         values = self.law(SIZES) + noise if self.is_additive else self.law(SIZES) * np.exp(noise)
         values = self.ceiling - values if self.score else values
         table = {"n": SIZES[size], self.score or "error": values[seed, size]}
@@ -70,52 +73,81 @@ class Experiment:
 
 
 FIT = {"floor": "fit"}
+OWN = {"seed_column": "none"}
+NESTED: dict[str, Any] = {"memory": 0.7}
+UNNAMED: dict[str, Any] = {"names_seeds": False}
+PLAIN = {"floor": 0} | OWN
 COVERAGE = {
     "power": {
-        "one curve": Experiment(),
-        "one curve, `--tail 4`": Experiment(options={"tail": 4, "floor": 0}),
-        "2 nested seeds": Experiment(seeds=2, memory=0.7),
-        "5 nested seeds, uneven noise": Experiment(seeds=5, memory=0.7, is_uneven=True),
-        "5 nested seeds, skewed noise": Experiment(seeds=5, memory=0.7, is_skewed=True),
-        "5 nested seeds, 20% of runs missing": Experiment(seeds=5, memory=0.7, missing=0.2),
-        "3 repeats, uneven noise": Experiment(seeds=3, is_uneven=True, names_seeds=False),
+        "one nested curve": Experiment(**NESTED),
+        "one nested curve, `--tail 4`": Experiment(**NESTED, options={"tail": 4, "floor": 0}),
+        "one nested curve, no `--floor`": Experiment(**NESTED, options={}),
+        "one nested curve, known floor": Experiment(
+            floored, 1, 0.03, **NESTED, options={"floor": FLOOR}
+        ),
+        "one curve, declared independent": Experiment(**UNNAMED, options=PLAIN),
+        "one curve, declared independent, known floor": Experiment(
+            floored, 1, 0.03, **UNNAMED, options={"floor": FLOOR} | OWN
+        ),
+        "2 nested seeds": Experiment(seeds=2, **NESTED),
+        "5 nested seeds, uneven noise": Experiment(seeds=5, **NESTED, is_uneven=True),
+        "5 nested seeds, skewed noise": Experiment(seeds=5, **NESTED, is_skewed=True),
+        "5 nested seeds, 20% of runs missing": Experiment(seeds=5, **NESTED, missing=0.2),
         "5 nested seeds, `--log-power 2`": Experiment(
-            lambda n: power(n) * np.log(n) ** 2, 5, memory=0.7, options={"log_power": 2, "floor": 0}
+            lambda n: power(n) * np.log(n) ** 2, 5, **NESTED, options={"log_power": 2, "floor": 0}
         ),
         "5 nested seeds, known floor": Experiment(
-            floored, 5, 0.03, memory=0.7, options={"floor": FLOOR}
+            floored, 5, 0.03, **NESTED, options={"floor": FLOOR}
         ),
-        "one curve, known floor": Experiment(floored, 1, 0.03, options={"floor": FLOOR}),
         "5 nested seeds, unnamed, in blocks": Experiment(
-            seeds=5, memory=0.7, names_seeds=False, is_in_blocks=True
+            seeds=5, **NESTED, **UNNAMED, is_in_blocks=True
         ),
-        "one curve, no `--floor`": Experiment(options={}),
+        "5 nested seeds, unnamed, sorted by n": Experiment(seeds=5, **NESTED, **UNNAMED),
+        "3 nested seeds, unnamed, sorted by n": Experiment(seeds=3, **NESTED, **UNNAMED),
+        "5 nested seeds, unnamed, shuffled": Experiment(
+            seeds=5, **NESTED, **UNNAMED, is_shuffled=True
+        ),
+        "3 independent repeats, uneven noise": Experiment(seeds=3, is_uneven=True, **UNNAMED),
     },
     "floor": {
-        "`--floor fit`, one curve": Experiment(floored, 1, 0.03, options=FIT),
-        "`--floor fit`, 5 nested seeds": Experiment(floored, 5, memory=0.7, options=FIT),
-        "`--floor fit`, 3 repeats": Experiment(floored, 3, 0.05, names_seeds=False, options=FIT),
-        "`--floor fit`, 5 nested seeds, no true floor": Experiment(
-            power, 5, memory=0.7, options=FIT
+        "`--floor fit`, one nested curve": Experiment(floored, 1, 0.03, **NESTED, options=FIT),
+        "`--floor fit`, one curve, declared independent": Experiment(
+            floored, 1, 0.03, **UNNAMED, options=FIT | OWN
         ),
+        "`--floor fit`, 5 nested seeds": Experiment(floored, 5, **NESTED, options=FIT),
+        "`--floor fit`, 3 repeats": Experiment(floored, 3, 0.05, **UNNAMED, options=FIT),
+        "`--floor fit`, 5 nested seeds, no true floor": Experiment(power, 5, **NESTED, options=FIT),
     },
     "score": {
-        "one curve, 3% noise in the gap": Experiment(noise=0.03, score="auc"),
-        "one curve, noise of 0.003": Experiment(noise=0.003, score="auc", is_additive=True),
-        "5 nested seeds, 10% noise in the gap": Experiment(seeds=5, memory=0.7, score="auc"),
+        "one nested curve, 3% noise in the gap": Experiment(noise=0.03, **NESTED, score="auc"),
+        "one nested curve, noise of 0.003": Experiment(
+            noise=0.003, **NESTED, score="auc", is_additive=True
+        ),
+        "declared independent, 3% noise in the gap": Experiment(
+            noise=0.03, score="auc", **UNNAMED, options=PLAIN
+        ),
+        "declared independent, noise of 0.003": Experiment(
+            noise=0.003, score="auc", is_additive=True, **UNNAMED, options=PLAIN
+        ),
+        "5 nested seeds, 10% noise in the gap": Experiment(seeds=5, **NESTED, score="auc"),
         "5 nested seeds, noise of 0.01": Experiment(
-            seeds=5, noise=0.01, memory=0.7, score="auc", is_additive=True
+            seeds=5, noise=0.01, **NESTED, score="auc", is_additive=True
         ),
-        "5 nested seeds, a ceiling of 1": Experiment(seeds=5, memory=0.7, score="auc", ceiling=1),
+        "5 nested seeds, a ceiling of 1": Experiment(seeds=5, **NESTED, score="auc", ceiling=1),
         "5 nested seeds, a negative reward": Experiment(
-            seeds=5, noise=0.01, memory=0.7, score="reward", ceiling=-3, is_additive=True
+            seeds=5, noise=0.01, **NESTED, score="reward", ceiling=-3, is_additive=True
         ),
-        "5 nested seeds, a column named `Value`": Experiment(seeds=5, memory=0.7, score="Value"),
+        "5 nested seeds, a column named `Value`": Experiment(seeds=5, **NESTED, score="Value"),
     },
     "misuse": {
-        "one nested curve": Experiment(memory=0.7),
-        "one curve, uneven noise": Experiment(is_uneven=True),
-        "5 nested seeds, unnamed, sorted by n": Experiment(seeds=5, memory=0.7, names_seeds=False),
+        "one independent curve, not declared so": Experiment(),
+        "5 independent repeats, shuffled": Experiment(seeds=5, **UNNAMED, is_shuffled=True),
+        "one curve, uneven noise, declared independent": Experiment(
+            is_uneven=True, **UNNAMED, options=PLAIN
+        ),
+        "one nested curve, wrongly declared independent": Experiment(
+            **NESTED, **UNNAMED, options=PLAIN
+        ),
     },
 }
 SHAPES: dict[str, Callable[[Array], Array]] = {
@@ -141,7 +173,7 @@ def covers(experiment: Experiment, rng: np.random.Generator) -> list[float]:
     error = experiment.ceiling - error if experiment.score else error
     curve = experiment.run(rng, at_x=FAR, target_error=error)
     claims = [(curve.law.slope, SLOPE), (curve.error_at, error), (curve.x_for_target, FAR)]
-    if experiment.options == FIT:
+    if experiment.options.get("floor") == "fit":
         claims.append((curve.floor, FLOOR * (experiment.law is floored)))
     if experiment.score:
         claims.append((curve.ceiling, experiment.ceiling))

@@ -8,5 +8,7 @@
 - Answering: `curve` and `scores` hold what was found, and `cautions` says when not to trust it.
 
 `slope` is the simple case in which every seed has every size, and holds the rule for a verdict.
+`best_value` finds the best value of a tuning argument at each size. `two_terms` fits a law in two
+sizes, and `two_sizes` does so for a user's table.
 This package may import `formulas`, `orders` and `tables`.
 """

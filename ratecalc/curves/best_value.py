@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from scipy.optimize import least_squares
 
 from ratecalc.errors import InputError
@@ -128,7 +129,7 @@ def best_values(trials: Iterable[Trial]) -> BestValues:
         valley.centre_on(place)
     powers = _log_powers(inner)
     places, deviations = _places(inner, powers), _deviations(inner, powers)
-    biases = _biases(inner, powers)
+    biases, shifts = _biases(inner, powers)
     found = {
         valley: valley.interpolated(powers, place, float(np.linalg.norm(deviation)), bias)
         for valley, place, deviation, bias in zip(inner, places, deviations.T, biases, strict=True)
@@ -138,7 +139,7 @@ def best_values(trials: Iterable[Trial]) -> BestValues:
         return BestValues(by_size, None, None)
     freedom = len({seed for valley in inner for seed in valley.seeds}) - 1
     log_sizes = np.log([valley.n for valley in inner])
-    return BestValues(by_size, *_line(log_sizes, places, deviations, biases, freedom))
+    return BestValues(by_size, *_line(log_sizes, places, deviations, shifts, freedom))
 
 
 class _Valley:
@@ -210,6 +211,10 @@ class _Valley:
     def on_grid(self) -> BestAtSize:
         best = IntervalEstimate(self.values[self.lowest], None)
         return self._described(best, self.errors[:, self.lowest])
+
+    def spline_place(self) -> float:
+        between = np.linspace(self.logs[self.lowest - 1], self.logs[self.lowest + 1], 400)
+        return float(between[np.argmin(CubicSpline(self.logs, self.means)(between))])
 
     def sensitivity(self, log_powers: Array) -> float:
         """How far the fitted minimum moves for a unit of weighted residual."""
@@ -299,21 +304,30 @@ def _deviations(valleys: Sequence[_Valley], log_powers: Array) -> Array:
     return np.vstack([by_seed, others - _places(valleys, log_powers)])
 
 
-def _biases(valleys: Sequence[_Valley], log_powers: Array) -> Array:
-    """How far each minimum may be misplaced, by a misfit that is too large to be noise."""
-    misfit = 0.0
+def _biases(valleys: Sequence[_Valley], log_powers: Array) -> tuple[Array, Array]:
+    """How far a misfit that is too large to be noise may misplace each minimum, and which way."""
+    misfit, total = 0.0, 1e-300
     for valley in valleys:
         residuals = [valley.fit(log_powers, errors)[1] for errors in valley.errors]
         noise = np.var(residuals, axis=0, ddof=1).sum() / len(residuals)
-        misfit += np.sum(np.mean(residuals, axis=0) ** 2) - 2 * noise
+        squares = np.sum(np.mean(residuals, axis=0) ** 2)
+        misfit, total = misfit + squares - 2 * noise, total + squares
     sensitivities = np.array([valley.sensitivity(log_powers) for valley in valleys])
-    return math.sqrt(max(misfit, 0) / len(valleys)) * sensitivities
+    biases = math.sqrt(max(misfit, 0) / len(valleys)) * sensitivities
+    # A fit of the wrong shape can be sure of a wrong place, so a spline gives a second opinion.
+    shifts = [valley.spline_place() for valley in valleys] - _places(valleys, log_powers)
+    shifts *= math.sqrt(max(misfit / total, 0))
+    return np.maximum(biases, np.abs(shifts)), shifts
 
 
 def _line(
-    log_sizes: Array, places: Array, deviations: Array, biases: Array, freedom: int
+    log_sizes: Array, places: Array, deviations: Array, shifts: Array, freedom: int
 ) -> tuple[IntervalEstimate, float]:
-    """The exponent and the scale. Scatter about the line that seeds don't explain widens it."""
+    """The exponent and the scale.
+
+    The interval is widened by a scatter about the line that the seeds don't explain, and by the
+    tilt of the `shifts`. A shift that all sizes share does not move the exponent.
+    """
     columns = np.column_stack([np.ones(len(places)), log_sizes])
     solver = np.linalg.pinv(columns)
     height, slope = solver @ places
@@ -323,7 +337,7 @@ def _line(
     margin = math.hypot(
         student_quantile(freedom) * np.linalg.norm(deviations @ solver[1]),
         student_quantile(len(places) - 2) * math.sqrt(scatter),
-        np.abs(solver[1]) @ biases,
+        1.5 * solver[1] @ shifts,
     )
     ends = float(slope - margin), float(slope + margin)
     return IntervalEstimate(float(slope), ends), math.exp(min(height, 700))

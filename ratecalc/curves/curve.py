@@ -110,7 +110,7 @@ class Curve:
     @cached_property
     def law(self) -> Law:
         points, question = self.fitted_points, self.question
-        data = points.x**question.sign, points.values, points.seeds
+        data = points.x**question.sign, points.values, points.runs
         if question.floor is None:
             with contextlib.suppress(Undecided):
                 return fit_floor(*data, log_power=question.log_power)

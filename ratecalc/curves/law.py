@@ -42,8 +42,8 @@ def fit_power(
     """Fit error = floor + c n^slope (log n)^log_power, with a known floor, on log-log axes.
 
     The arguments have one entry a measurement, in any order, and a size may repeat. Measurements
-    that share a seed may depend on each other, as on nested samples. Without `seeds`, all are
-    taken as independent.
+    that share a seed may depend on each other, as on nested samples. Without `seeds` any may,
+    which widens the intervals. A seed for each measurement says that all are independent.
     """
     sizes, errors = _checked(sizes, errors, log_power)
     if errors.min() <= floor:
@@ -76,7 +76,10 @@ def fit_floor(
     if plain.slope.value < 0:
         law = _FittedFloor(plain.grouping.with_parameters(3), sizes, errors, log_power, offset)
         # The plain fit takes the bend for noise, so it can miss a fall that this one sees.
-        if plain.falls or law.slope.interval is None or law.slope.interval[1] < 0:
+        # Whether rows are nested bears on the intervals, and not on whether to fit.
+        spread = plain.grouping.spread(plain.columns, plain.residuals)
+        falls = spread is None or plain.slope.value + spread.margin(np.array([0, 1])) < 0
+        if falls or law.slope.interval is None or law.slope.interval[1] < 0:
             return law
     raise Undecided("the curve does not clearly fall, so no floor can be fitted")
 
@@ -165,9 +168,10 @@ class _KnownFloor(Law):
         fit = grouping.solve(self.columns, values - values[0])
         self._height, slope = float(fit[0] + values[0]), float(fit[1])
         self.residuals = values - values[0] - self.columns @ fit
-        # Subtracting a floor may magnify the last points' noise. Leaving out a row needs 3 sizes.
-        is_even = not floor or len(set(sizes)) < 3
-        self.spread = grouping.spread(self.columns, self.residuals, is_even=is_even)
+        # Subtracting a floor may magnify the last points' noise.
+        magnified = 1 + floor / (errors - floor) * np.exp(self.residuals)
+        scales = [np.ones(len(sizes)), magnified] if floor else []
+        self.spread = grouping.cautious_spread(self.columns, self.residuals, scales)
         margin = self.spread.margin(np.array([0, 1])) if self.spread else 0
         self.slope = IntervalEstimate(
             slope, (slope - margin, slope + margin) if self.spread else None
@@ -203,7 +207,9 @@ class _FittedFloor(Law):
         fitted = self._search.offset + self._floor + self._excess(self.log_sizes)
         columns = (self._derivatives(self.log_sizes) / fitted).T
         self.residuals = values - np.log(fitted)
-        self.spread = grouping.spread(columns, self.residuals)
+        # With an offset, the noise may be constant, or in proportion to the excess.
+        self._scales = [1 / fitted, self._excess(self.log_sizes) / fitted] if offset else []
+        self.spread = grouping.cautious_spread(columns, self.residuals, self._scales)
         self.columns = columns if self._floor else columns[:, :2]
 
     @cached_property
@@ -225,7 +231,8 @@ class _FittedFloor(Law):
 
     def _allowance(self, spread: Spread, gradient: Array) -> float:
         """At a floor of 0 the fit is a plain power law, which nested seeds tilt more than bend."""
-        plain = None if self._floor else self.grouping.spread(self.columns, self.residuals)
+        fit = self.columns, self.residuals, self._scales
+        plain = None if self._floor else self.grouping.cautious_spread(*fit)
         return max(spread.allowance(gradient), plain.allowance(gradient[:2]) if plain else 0)
 
     def _excess(self, log_sizes: float | Array) -> Array:

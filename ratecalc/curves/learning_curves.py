@@ -206,6 +206,8 @@ def _measurements(
     parts = found
     if reading or seed != "none":
         parts = [part for points in found for part in restarts.curves_of(points)]
+    if seed == "none":
+        parts = [replace(points, is_independent=True) for points in parts]
     if len(parts) > MOST_CURVES:
         raise InputError(
             f"{table.source} has {len(parts)} curves, and the limit is {MOST_CURVES}; "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -39,6 +40,13 @@ class Points:
     is_percentage: bool
     empty_rows: tuple[int, ...]
     """The rows of a wide table in which this curve has no value, as an editor numbers them."""
+    is_independent: bool = False
+    """Whether rows without seeds are known to share no data."""
+
+    @property
+    def runs(self) -> Iterable[Hashable] | None:
+        """The seeds for a law."""
+        return range(len(self.x)) if self.is_independent and self.seeds is None else self.seeds
 
     def where(self, kept: NDArray[np.bool_] | NDArray[np.intp]) -> Points:
         return replace(

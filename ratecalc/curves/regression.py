@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -16,6 +16,13 @@ Array: TypeAlias = NDArray[np.float64]
 Basis = Literal["seeds", "repeats", "residuals"]
 """Where an interval comes from: differences between seeds, independent rows at each size, or the
 scatter of a single curve about its fit."""
+
+_NESTED = 0.5
+"""Means of the first n and the first m draws have the correlation (n/m)^(1/2)."""
+_DEPENDENCES = ((0, 0), (0.5, _NESTED), (1, _NESTED), (1, _NESTED / 2), (1, _NESTED / 4))
+"""What a single curve's noise may be like: the share that sizes have in common, and the power of
+n/m at which its correlation falls."""
+_MOST_BINS = 40
 
 
 def student_quantile(freedom: int, level: float = 0.95) -> float:
@@ -65,6 +72,8 @@ class Grouping:
         groups = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
         reach = np.bincount([group for group, _ in set(zip(groups, sizes, strict=True))])
         self.seeds = int(np.sum(reach > 1))
+        self.may_be_nested = len(numbers) < len(sizes) and np.sum(reach >= parameters) < 2
+        """Whether rows may share data in a way that no seeds account for."""
         repeats = np.unique(sizes, return_counts=True)[1]
         self.basis: Basis = "repeats" if repeats.min() > 1 else "residuals"
         if np.sum(reach >= parameters) > 1:
@@ -87,11 +96,8 @@ class Grouping:
     def solve(self, columns: Array, values: Array) -> Array:
         return np.asarray(np.linalg.lstsq(self.levelled(columns), values, rcond=None)[0], float)
 
-    def spread(self, columns: Array, residuals: Array, *, is_even: bool = True) -> Spread | None:
-        """`columns` holds the derivatives of the fitted values by each parameter.
-
-        A single curve's noise is pooled if it `is_even`. Otherwise each row is left out in turn.
-        """
+    def spread(self, columns: Array, residuals: Array) -> Spread | None:
+        """`columns` holds the derivatives of the fitted values by each parameter."""
         rows, parameters = columns.shape
         freedom = self.seeds - 1 if self.basis == "seeds" else rows - parameters
         if freedom < 1:
@@ -101,7 +107,7 @@ class Grouping:
         columns = columns / units
         levelled = self.levelled(columns)
         root = np.linalg.pinv(levelled)
-        if self.basis == "residuals" and is_even:
+        if self.basis == "residuals":
             deviations = root.T * math.sqrt(residuals @ residuals / freedom)
         else:
             products = (levelled[:, :, None] * columns[:, None, :]).reshape(rows, -1)
@@ -111,3 +117,63 @@ class Grouping:
             shifts = (np.linalg.pinv(grams.sum(axis=0) - grams) @ others[:, :, None])[:, :, 0]
             deviations = (shifts.mean(axis=0) - shifts) * math.sqrt(1 - 1 / len(shifts))
         return Spread(deviations / units, root.T / units, freedom)
+
+    def cautious_spread(
+        self, columns: Array, residuals: Array, scales: Sequence[Array] = ()
+    ) -> Spread | None:
+        """As `spread`, but rows without seeds may be nested, unless each has a label of its own.
+
+        A few residuals can't tell which noise a curve has, so the covariance is averaged over
+        `_DEPENDENCES` and `scales`, each weighted by its restricted likelihood. `scales` are the
+        ways in which the noise may vary from row to row. By default it is even.
+        """
+        plain = self.spread(columns, residuals)
+        is_settled = not self.may_be_nested and (self.basis != "residuals" or not scales)
+        if plain is None or is_settled:
+            return plain
+        bins = _bins(np.log(self._sizes))
+        sums = csr_array((np.ones(len(bins)), (bins, np.arange(len(bins)))))
+        counts = np.bincount(bins)
+        places = sums @ np.log(self._sizes) / counts
+        distances, influences = np.abs(places[:, None] - places), sums @ plain.influences
+        if self.basis == "repeats":
+            _, sizes, repeats = np.unique(self._sizes, return_inverse=True, return_counts=True)
+            within = residuals - (np.bincount(sizes, residuals) / repeats)[sizes]
+            noise = sums @ np.sqrt(np.bincount(sizes, within**2) / repeats / (repeats - 1))[sizes]
+            covariance = np.outer(noise / counts, noise / counts) * np.exp(-_NESTED * distances)
+            # The scatter of a few repeats is itself uncertain, so half the plain variance is added.
+            deviations = np.vstack([_root(covariance) @ influences, plain.deviations / 2**0.5])
+            return replace(plain, deviations=deviations)
+        freedom = len(counts) - columns.shape[1]
+        if freedom < 1:
+            return plain
+        binned = sums @ (columns / np.abs(columns).max(axis=0)) / counts[:, None]
+        contrasts = np.linalg.svd(binned)[0][:, -freedom:]
+        seen = contrasts.T @ (sums @ residuals / counts)
+        own, found, evidence = np.diag(np.median(counts) / counts), [], []
+        for share, power in _DEPENDENCES[: None if self.may_be_nested else 1]:
+            for scale in [sums @ each / counts for each in scales] or [np.ones(len(counts))]:
+                shape = (1 - share + 1e-6) * own + share * np.exp(-power * distances)
+                scale = np.maximum(scale / scale.max(), 1e-3)
+                shape *= np.outer(scale, scale)
+                expected = contrasts.T @ shape @ contrasts
+                variance = seen @ np.linalg.solve(expected, seen) / freedom + 1e-300
+                found.append(variance * shape)
+                evidence.append(-np.linalg.slogdet(expected)[1] - freedom * math.log(variance))
+        weights = np.exp((evidence - np.max(evidence)) / 2)
+        covariance = np.average(found, axis=0, weights=weights)
+        return Spread(_root(covariance) @ influences, plain.influences, freedom)
+
+
+def _bins(log_sizes: Array) -> NDArray[np.intp]:
+    """A number for each row. A long curve's neighbours share one, as they share much noise."""
+    distinct, ranks = np.unique(log_sizes, return_inverse=True)
+    if len(distinct) <= _MOST_BINS:
+        return ranks
+    places = (log_sizes - distinct[0]) / np.ptp(distinct) + ranks / len(distinct)
+    return np.unique(np.floor(places * _MOST_BINS / 2), return_inverse=True)[1]
+
+
+def _root(covariance: Array) -> Array:
+    variances, directions = np.linalg.eigh(covariance)
+    return np.asarray((directions * np.sqrt(np.maximum(variances, 0))).T, float)

@@ -28,6 +28,10 @@ READINGS = ("parts", "seeds", "resumed")
 _OTHER_SLOPE, _OTHER_HEIGHT = 6, 10
 _ROUNDING = 1e-3
 _UNIX_TIME = 1e9
+_CORRELATED = 1.645
+"""In standard errors: a one-sided test at 5%."""
+_PAIRS_TO_TELL = 12
+"""With fewer pairs of neighbours, nested repeats would often pass for independent ones."""
 
 
 @dataclass
@@ -44,7 +48,7 @@ class Restarts:
 
     def curves_of(self, points: Points) -> list[Points]:
         if points.seeds is None:
-            return self._split(points, points.name)
+            return [*map(self._by_position, self._split(points, points.name))]
         if not (self.reading or column_names.counts_steps(self.roles.x.name)):
             return [points]
         kept, apart = np.zeros(len(points.x), bool), []
@@ -57,6 +61,35 @@ class Restarts:
             else:
                 apart += parts
         return [points.where(kept)] * bool(kept.any()) + apart
+
+    def _by_position(self, points: Points) -> Points:
+        """Repeats that are listed size by size may be unnamed seeds, in one order at each size.
+
+        They are if that makes neighbouring sizes correlate, and independent if it clearly does not.
+        Repeats that were sorted by their values show neither.
+        """
+        sizes = len(set(points.x))
+        repeats, rest = divmod(len(points.x), sizes)
+        if points.seeds is not None or rest or repeats < 2:
+            return points
+        x, values = (each.reshape(sizes, repeats) for each in (points.x, points.values))
+        steps = np.diff(values)
+        if np.ptp(x, axis=1).any() or (repeats > 2 and (steps.min() >= 0 or steps.max() <= 0)):
+            return points
+        apart = (values - values.mean(axis=1, keepdims=True))[np.argsort(x[:, 0])]
+        apart /= np.abs(apart).max(axis=1, keepdims=True) + 1e-300
+        apart /= np.linalg.norm(apart, axis=1, keepdims=True) + 1e-300
+        pairs = (sizes - 1) * (repeats - 1)
+        score = float(np.sum(apart[1:] * apart[:-1])) * (repeats - 1) / math.sqrt(pairs)
+        if score < _CORRELATED or repeats == 2:
+            is_independent = score < _CORRELATED / 2 and pairs >= _PAIRS_TO_TELL
+            return replace(points, is_independent=is_independent)
+        self.notes.append(
+            f"{f'{points.name}: ' * bool(points.name)}the {repeats} rows at each value of "
+            f"{quoted(self.roles.x.name)} move together in their order, so they are taken as "
+            "seeds; `seed_column='none'` takes all rows as independent"
+        )
+        return replace(points, seeds=np.tile(np.arange(repeats).astype(str), sizes))
 
     def _split(self, points: Points, name: str) -> list[Points]:
         passes = self._passes(points)

@@ -47,15 +47,15 @@ class ScoreCurve(Curve):
         points, log_power = self.fitted_points, self.question.log_power
         sizes, distances = points.x**self.question.sign, self._top - points.values
         if self.known_ceiling is not None:
-            return fit_power(sizes, distances, points.seeds, log_power=log_power)
+            return fit_power(sizes, distances, points.runs, log_power=log_power)
         if len(self.fitted_x) > 2:
             try:
                 return fit_floor(
-                    sizes, distances, points.seeds, log_power=log_power, offset=self._offset
+                    sizes, distances, points.runs, log_power=log_power, offset=self._offset
                 )
             except Undecided:
                 pass
-        return fit_power(sizes, distances + self._offset, points.seeds, log_power=log_power)
+        return fit_power(sizes, distances + self._offset, points.runs, log_power=log_power)
 
     @cached_property
     def ceiling(self) -> IntervalEstimate | None:

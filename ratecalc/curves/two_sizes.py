@@ -160,11 +160,7 @@ def _measurements(
     named = [column for names in (y, seed, by) for column in named_columns(table, names)]
     for column in (column for column in sizes if column in named):
         raise InputError(f"the column {quoted(column.name)} is given for two roles")
-    if len(np.unique(values, axis=1).T) < _FEWEST_PAIRS:
-        raise InputError(
-            f"a law in two sizes needs at least {_FEWEST_PAIRS} different pairs of "
-            f"{names_of(sizes)}, and {table.source} has {len(np.unique(values, axis=1).T)}"
-        )
+    _require_spread(values, [column.name for column in sizes])
     # A model's name, its depth or its compute only follow from the sizes.
     implied = [c for c in table.columns if c not in named and _follows_from_sizes(c, values)]
     numbers = np.unique(values, axis=1, return_inverse=True)[1].ravel() + 1.0
@@ -218,11 +214,16 @@ def _require_spread(sizes: Array, names: list[str]) -> None:
             )
     logs = np.log(np.unique(sizes, axis=1))
     if np.linalg.eigvalsh(np.cov(logs))[0] < _LEAST_SPREAD**2:
-        power = round(float(np.polyfit(*logs, 1)[0]), 2)
+        power = round(float(np.polyfit(*logs, 1)[0]), 1)
         raise Undecided(
             f"the table can't identify a law in two sizes: {n} is nearly proportional to {x}"
             f"{f' to the power {power:g}' * (power != 1)}, so their effects can't be told apart. "
             f"Add runs that change one and not the other, or give `x` one column"
+        )
+    if logs.shape[1] < _FEWEST_PAIRS:
+        raise Undecided(
+            f"the table can't identify a law in two sizes: it has {logs.shape[1]} different pairs "
+            f"of {x} and {n}, and {_FEWEST_PAIRS} are needed"
         )
 
 
@@ -236,9 +237,9 @@ def _require_identified(law: TwoTerms, x: str, n: str) -> None:
     for name, power in ((x, "s"), (n, "q")):
         if not _sign(law.parameters[power]):
             raise Undecided(
-                f"the table can't identify a law in two sizes: it shows no clear term in "
-                f"{quoted(name)}{' alone' * bool(law.numbers.p and power == 's')}. Add seeds, "
-                "widen the range of the sizes, or give `floor` if you know it"
+                f"the table can't identify a law in two sizes: the power of {quoted(name)} in "
+                "its term can't be told from 0. Add seeds, widen the range of the sizes, or give "
+                "`floor` if you know it"
             )
     if law.has_rival:
         raise Undecided(

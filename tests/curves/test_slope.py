@@ -11,6 +11,7 @@ from scipy import stats
 
 import ratecalc
 from ratecalc.curves.bend import BENT
+from ratecalc.curves.law import fit_power
 
 pytestmark = pytest.mark.filterwarnings("error")
 CASES = Path(__file__).parents[1] / "cases/curves"
@@ -51,12 +52,25 @@ def test_a_floor_is_a_bend_until_it_is_fitted_or_given():
     assert warns(below, "not above the floor") and "out of reach" in str(below)
 
 
-def test_above_a_known_floor_a_single_curve_gets_the_jackknifes_interval():
-    data = runs(lambda n: 0.02 + 2 * n**-0.5, seeds=1)
-    x, y = np.log(N), np.log(data["error"] - 0.02)
-    slopes = [np.polyfit(np.delete(x, i), np.delete(y, i), 1)[0] for i in range(8)]
-    expected = stats.t.interval(0.95, 6, np.polyfit(x, y, 1)[0], math.sqrt(7 * np.var(slopes)))
-    assert ratecalc.slope(data, floor=0.02).interval == pytest.approx(expected)
+@pytest.mark.slow
+def test_above_a_known_floor_a_single_curves_interval_allows_for_magnified_noise():
+    rng, n = np.random.default_rng(0), 128 * 4.0 ** np.arange(6)
+    tables = ((0.02 + 2 * n**-0.5) * rng.lognormal(0, 0.01, 6) for _ in range(400))
+    laws = [fit_power(n, errors, range(6), floor=0.02) for errors in tables]
+    assert np.mean([law.slope.interval[0] < -0.5 < law.slope.interval[1] for law in laws]) > 0.92
+
+
+def test_unnamed_seeds_in_one_order_at_each_size_are_found():
+    n, rng = np.repeat(100 * 2.0 ** np.arange(8), 5), np.random.default_rng(1)
+    own = rng.lognormal(0, 0.05, 40) / n
+    nested = {"n": n, "error": own * np.tile(rng.lognormal(0, 0.2, 5), 8)}
+    named = ratecalc.slope(nested | {"seed": np.tile(range(5), 8)})
+    assert ratecalc.slope(nested).interval == pytest.approx(named.interval)
+    declared = ratecalc.slope({"n": n, "error": own}, seed_column="none")
+    assert ratecalc.slope({"n": n, "error": own}).interval == declared.interval
+    ranked = ratecalc.slope({"n": n, "error": np.sort(own.reshape(8, 5)).ravel()})
+    assert ranked.to_json()["interval_from"] == "repeats"
+    assert np.ptp(ranked.interval) > np.ptp(declared.interval)
 
 
 def test_fitting_a_floor_that_is_absent_does_not_narrow_the_interval():
@@ -150,8 +164,10 @@ def test_dependent_points_of_a_long_curve_are_noticed():
         (noise[:1000], False),
         (np.convolve(noise, [0.1] * 10, "valid"), True),
     ):
-        result = ratecalc.slope({"step": steps, "loss": np.exp(errors) / steps})
+        data = {"step": steps, "loss": np.exp(errors) / steps}
+        result = ratecalc.slope(data, seed_column="none")
         assert warns(result, "not independent") == is_dependent
+        assert np.ptp(ratecalc.slope(data).interval) > (1 + is_dependent) * np.ptp(result.interval)
 
 
 def test_a_seed_that_stops_early_bends_no_local_slope():

@@ -27,18 +27,32 @@ def test_seeds_give_the_interval_of_validate():
     assert (slope.value, *slope.interval) == pytest.approx((expected.estimate, *expected.interval))
 
 
-def test_a_single_curve_gives_the_regression_interval():
+def test_a_single_curve_of_independent_runs_gives_the_regression_interval():
     errors = noisy(SIZES**-0.5)
     line = stats.linregress(np.log(SIZES), np.log(errors))
     expected = stats.t.interval(0.95, 6, line.slope, line.stderr)
-    assert fit_power(SIZES, errors).slope.interval == pytest.approx(expected)
+    assert fit_power(SIZES, errors, range(8)).slope.interval == pytest.approx(expected)
 
 
-def test_repeats_give_the_jackknife_interval():
+def test_independent_repeats_give_the_jackknife_interval():
     x, y = np.log(N), np.log(noisy(N**-0.5))
     slopes = [np.polyfit(np.delete(x, i), np.delete(y, i), 1)[0] for i in range(40)]
     expected = stats.t.interval(0.95, 38, np.polyfit(x, y, 1)[0], np.std(slopes) * 39**0.5)
-    assert fit_power(N, np.exp(y)).slope.interval == pytest.approx(expected)
+    assert fit_power(N, np.exp(y), range(40)).slope.interval == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("repeats", [1, 4])
+@pytest.mark.slow
+def test_nested_samples_without_seeds_are_covered(repeats):
+    """The noise at n is the standardised mean of a stream's first n draws."""
+    rng, sizes, hits = np.random.default_rng(0), np.tile(SIZES, repeats), np.zeros(2)
+    for _ in range(400):
+        sums = np.cumsum(rng.normal(0, np.diff(SIZES, prepend=0) ** 0.5, (repeats, 8)), axis=1)
+        errors = np.exp(0.1 * sums.ravel() / sizes**0.5) / sizes
+        for index, seeds in enumerate((None, range(len(sizes)))):
+            low, high = fit_power(sizes, errors, seeds).slope.interval
+            hits[index] += (low <= -1 <= high) / 400
+    assert 0.925 < hits[0] < 0.975 and hits[1] < 0.9
 
 
 def test_a_seed_that_stops_early_does_not_tilt_the_curve():
@@ -76,7 +90,7 @@ def test_the_ends_of_floor_intervals_raise_the_squares_as_the_f_test_allows(floo
         )
         return 2 * fit.cost, fit.x
 
-    law = fit_floor(SIZES, errors)
+    law = fit_floor(SIZES, errors, range(8))
     best, (f, c, s) = least(lambda f, c, s: f + c * SIZES**s, [floor, 2, -0.5])
     assert (law.floor.value, law.slope.value) == pytest.approx((f, s), 1e-4)
     ends = [least(lambda f, c, s=e: f + c * SIZES**s, [f, c]) for e in law.slope.interval]

@@ -99,8 +99,9 @@ def test_the_fit_and_the_ceilings_interval_agree_with_scipy():
     best, (ceiling, c, s) = least(lambda a, c, s: a - c * N**s, [0.95, 2.5, -0.5])
     assert (curve.ceiling.value, curve.slope) == pytest.approx((ceiling, s), 1e-3)
     ends = [least(lambda c, s, a=a: a - c * N**s, [c, s])[0] for a in curve.ceiling.interval]
-    ratios = [(squares / best - 1) * 4 for squares in ends]
-    assert ratios == pytest.approx([stats.f.ppf(0.95, 1, 4)] * 2, 0.05)
+    allowance = curve.law.spread.allowance(np.array([0, 0, 1]))
+    assert [squares - best for squares in ends] == pytest.approx([allowance] * 2, 0.05)
+    assert allowance / best * 4 > stats.f.ppf(0.95, 1, 4)
 
 
 @pytest.mark.parametrize("unit", [1, 100])

@@ -99,7 +99,7 @@ N = np.geomspace(1e7, 1e11, 12)
     [
         ({"N": N, "D": 20 * N, "loss": additive(N, 20 * N)}, "nearly proportional to 'N', so"),
         (table(additive, (LARGE[0][:2], LARGE[1])), "'N' has 2 different values"),
-        (table(lambda x, n: additive(x, np.inf)), "no clear term in 'D'"),
+        (table(lambda x, n: additive(x, np.inf)), "power of 'D' in its term can't"),
         (table(lambda x, n: additive(x, n) * (2 + np.sin(np.log(x * n))), seeds=3), "neither"),
     ],
 )

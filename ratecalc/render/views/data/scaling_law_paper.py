@@ -55,7 +55,7 @@ def _figure(result: ScalingLaw) -> Exhibit:
         return Exhibit(caption, [Plot("fitted law", result.y, traces)])
     traces = []
     for index, size in enumerate(np.unique(n)):
-        tried, name = x[n == size], f"{n_name} = {size:.3g}"
+        tried, name = x[n == size], f"{n_name} = {decimal(size).text}"
         line = np.geomspace(tried.min(), tried.max(), 30)
         traces.append(Trace("measured", tried.tolist(), errors[n == size].tolist(), index, name))
         traces.append(Trace("fitted", line.tolist(), law.fitted(line, size).tolist(), index))
