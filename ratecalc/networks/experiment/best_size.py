@@ -47,11 +47,11 @@ class BestSize(Fits):
     @property
     def slope(self) -> float | None:
         """The measured power of n in the best W. None if too few sizes show a minimum."""
-        return self.best.exponent and self.best.exponent.value
+        return self.best.exponent.value if self.best.exponent else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        return self.best.exponent and self.best.exponent.interval
+        return self.best.exponent.interval if self.best.exponent else None
 
     @property
     def verdict(self) -> Verdict:

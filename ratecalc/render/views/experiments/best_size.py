@@ -51,15 +51,12 @@ _METHOD = (
 
 def document(result: BestSize, explain: bool) -> list[Block]:
     settings = result.settings
+    r, d = equation("r", settings.r), equation("d", settings.d)
+    fits = f": {settings.seeds} fits of each network, seed {settings.seed}"
     header: list[Line] = [_N, "best size (95%)", "excess risk", "freedom / size"]
     every: list[list[Line]] = [[str(p.n), *point_cells(result, p)] for p in result.curve]
     return [
-        Heading(
-            [
-                *["The best size for ", equation("r", settings.r), ", ", equation("d", settings.d)],
-                f": {settings.seeds} fits of each network, seed {settings.seed}",
-            ]
-        ),
+        Heading(["The best size for ", r, ", ", d, fits]),
         *setting(result),
         Tabular([_row(valley) for valley in result.valleys], header),
         Tabular(_powers(result)),
@@ -135,9 +132,9 @@ def _law(result: BestSize) -> list[Block]:
         say("With ", _W, " the count of parameters, the theorem's two terms fit the risks as"),
         Display(_formula(law)),
         say(
-            [f"That is off by {law.misfit:.0%} (root mean square){noise}. With the second power "],
-            ["fitted, its size is ", *estimated(free.parameters["s"]), ", and the law is off by "],
-            f"{free.misfit:.0%}.",
+            f"That is off by {law.misfit:.0%} (root mean square){noise}. With the second term's ",
+            ["power fitted (", *estimated(free.parameters["s"], fixed), "), "],
+            f"it is off by {free.misfit:.0%}.",
         ),
     ]
 

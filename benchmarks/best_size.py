@@ -1,0 +1,77 @@
+"""Tests the prescribed size, and a forecast from the default sweep, and times both.
+
+python benchmarks/best_size.py SEED [--r 2] [--d 3] [--before CHECKOUT] [--out DIR]
+
+The forecast is for four times the sweep's largest n, where the same networks are then trained.
+`--before` names a checkout of another release, whose default sweep is timed too.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import ratecalc
+from ratecalc.networks.prediction import predict_rate
+
+
+def timed(options, out, *flags, checkout=None):
+    """The wall time of `validate`, with start-up."""
+    settings = f"validate --r {options.r} --d {options.d} --seed {options.seed}".split()
+    command = [sys.executable, "-m", "ratecalc", *settings, "--out", out, *flags]
+    start = time.perf_counter()
+    subprocess.run(command, cwd=checkout, check=True)
+    return time.perf_counter() - start
+
+
+def check_forecast(options, out):
+    sweep = ratecalc.validate(report=out)
+    sizes = sweep.settings.sizes
+    forecast = ratecalc.optimal(n=4 * sizes[-1], run=sweep).forecast
+    longer = ratecalc.validate(
+        options.r, options.d, seed=options.seed, sizes=[*sizes, forecast.n], out=out
+    )
+    trained = longer.curve[-1]
+    assert trained.parameters == forecast.design.parameters
+    low, high = map(float, forecast.interval)
+    print(
+        f"\nAt n = {forecast.n}, with {trained.parameters} parameters: forecast "
+        f"{float(forecast.excess_risk):.3g} ({low:.3g} to {high:.3g}), trained "
+        f"{trained.excess_risk:.3g}, ratio {trained.excess_risk / float(forecast.excess_risk):.2f} "
+        "(target: within a factor of 1.5)"
+    )
+
+
+def judge_claims(options, out):
+    """The search does not read r, so one set of fits serves every claim."""
+    best = ratecalc.validate(report=out).best
+    for r in (options.r / 2, options.r, 2 * options.r, 4 * options.r):
+        power = float(predict_rate(str(r), options.d, "squared").size_power)
+        print(f"claimed r = {r:g}: prescribed {power:.3f}, {best.verdict(power)}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("--r", type=int, default=2)
+    parser.add_argument("--d", type=int, default=3)
+    parser.add_argument("--before", type=Path)
+    parser.add_argument("--out", type=Path, help="An empty folder, to keep the runs in.")
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as scratch:
+        out = (options.out or Path(scratch)).resolve()
+        sweep = timed(options, out / "sweep")
+        if options.before:
+            before = timed(options, out / "before", checkout=options.before)
+            print(f"\nThe sweep takes {sweep / before:.2f}x the earlier release's (target 1x)")
+        search = timed(options, out / "best", "--best-W")
+        print(f"\nsweep {sweep:.0f} s; search {search:.0f} s, {search / sweep:.1f}x (target 5x)")
+        judge_claims(options, out / "best")
+        check_forecast(options, out / "sweep")
+
+
+if __name__ == "__main__":
+    main()
