@@ -19,27 +19,17 @@ from ratecalc.errors import InputError, Undecided, with_flags
 
 from .options import CompletedText
 
-_COMMANDS = (
-    "optimal",
-    "export",
-    "balance",
-    "invert",
-    "check",
-    "derive",
-    "compare",
-    "catalogue",
-    "explore",
-    "show",
-    "bound",
-    "samples",
-    "approximate",
-    "complexity",
-    "validate",
-    "sweep",
-    "slope",
-    "fit",
-    "predict",
-)
+_JOBS = {
+    "Work on your own bound": (
+        *("balance", "check", "invert", "compare", "derive", "explore", "catalogue"),
+    ),
+    "Use the paper and the lecture": (
+        *("optimal", "export", "samples", "bound", "show", "approximate", "complexity"),
+    ),
+    "Test a rate": ("validate", "sweep", "slope"),
+    "Rank the rows of a table": ("fit", "predict"),
+}
+_COMMANDS = [name for names in _JOBS.values() for name in names]
 
 
 class _BadInput(click.ClickException):
@@ -69,6 +59,15 @@ class _Commands(click.Group):
             if parameter.type is click.STRING:
                 parameter.type = CompletedText()
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        longest = max(map(len, _COMMANDS))
+        for job, names in _JOBS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(f"{c.name:{longest}}", c.get_short_help_str(78)) for c in commands]
+                )
 
     def invoke(self, ctx: click.Context) -> Any:
         def reword(record: logging.LogRecord) -> bool:
@@ -100,5 +99,6 @@ def main() -> None:
 
     \b
     Start with:  ratecalc optimal --r 2 --d 3
+                 ratecalc balance "h^4 + 1/(n h)" --over h
     Completion:  eval "$(_RATECALC_COMPLETE=bash_source ratecalc)"
     """

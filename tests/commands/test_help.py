@@ -69,3 +69,11 @@ def test_words_are_completed(line, expected):
 )
 def test_paths_are_left_to_the_shell(line, kind):
     assert [item.type for item in completions(line)] == [kind]
+
+
+def test_help_lists_each_command_once_under_its_job(run):
+    sections = dict(re.findall(r"(?m)^(\w[\w ]+):\n((?:  .*\n)+)", run("--help")))
+    del sections["Options"]
+    listed = {job: re.findall(r"(?m)^  (\w+)", rows) for job, rows in sections.items()}
+    assert sorted(name for names in listed.values() for name in names) == sorted(COMMANDS)
+    assert listed["Test a rate"] == ["validate", "sweep", "slope"]
