@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from operator import gt
 from typing import TYPE_CHECKING
 
@@ -20,13 +20,28 @@ from ratecalc.threads import one_at_a_time
 
 from . import inputs
 from .algebra.assumptions import Assumptions, Relation
+from .algebra.constant_signs import ConstantSigns
 from .algebra.regimes import regimes
 from .algebra.scalars import Sample
-from .inputs import Formula, Lets, MacroSource, Name, Reader, Relations, Settings, as_list
+from .inputs import (
+    Formula,
+    Lets,
+    MacroSource,
+    Name,
+    Reader,
+    Relations,
+    Settings,
+    as_list,
+    symbols_in,
+)
+from .minima import answer as minima
 from .posing import Posed, require_present
 from .problem import Problem
+from .proof.checker import InvalidCertificate
+from .refusals import with_estimates
 from .solve.answer import answer, cases_of
 from .solve.case import Case, Limit
+from .solve.finite_ends import with_own_variables
 from .solve.own_choice import OwnChoice, own_choice
 from .uniform.answer import NO_LARGE, uniform_cases
 from .uniform.case import UniformCase
@@ -34,6 +49,7 @@ from .uniform.case import UniformCase
 if TYPE_CHECKING:
     from .numeric.optimum import NumericOptimum
 
+_Cases = Callable[[], tuple[Case, ...]]
 _QUICK_VARIABLES, _QUICK_OPERATIONS, _QUICK_CASES = 3, 60, 6
 """A bound up to this size also gets its answer for all parameters, unasked."""
 
@@ -106,14 +122,19 @@ def balance(
         raise InputError("`over` must name at least one variable")
     if large and big in variables:
         raise InputError(f"{large} can't be both under the infimum and the large parameter")
-    has_large = bool(large) or (big in posed.symbols | reader.held(posed.symbols) and big not in variables)
+    held = posed.symbols | reader.held(posed.symbols)
+    has_large = bool(large) or (big in held and big not in variables)
     if uniform or not has_large:
         if own or n is not None or integer:
             raise InputError(
                 "`at`, `n` and `integer` are for a large parameter; name it with `large`"
                 + (", and leave out `uniform`" if uniform else "")
             )
-        return _for_all_parameters(posed, big)
+        return _for_all_parameters(posed, big, may_expand=not uniform)
+    if not (large or own or n is not None) and big in {*posed.values, *symbols_in(posed.assumed)}:
+        with suppress(InputError, Undecided):  # n is then no more than a name, as in a tail bound
+            if (found := _for_all_parameters(posed, big, may_expand=True)).cases:
+                return found
 
     chosen = _chosen(at, reader, variables)
     parameters = posed.parameters(big, (s for v in chosen.values() for s in v.free_symbols))
@@ -126,46 +147,120 @@ def balance(
     size, integers = _numeric_request(problem, n, integer)
 
     assumptions = Assumptions.of(parameters, facts, problem.positive_constants, problem.expressions)
-    cases = cases_of(regimes(partial(_by_any_method, problem), assumptions))
-    if all(case.reason for case in cases):
-        raise InputError(cases[0].reason)
+    crossings = cache(partial(_crossing_cases, problem, assumptions))
+    try:
+        _skip_orders_if_beyond(problem, crossings)
+        _prefer_natural_domain(problem, facts, not (reading.is_order_only or chosen))
+        cases = cases_of(regimes(partial(answer, problem), assumptions))
+        if all(case.reason for case in cases):
+            raise InputError(cases[0].reason)
+    except (Undecided, InputError) as error:
+        if isinstance(error.__cause__, InvalidCertificate):  # a fault of ours must not be hidden
+            raise
+        problem, cases = _beyond_orders(problem, facts, crossings, reading.is_order_only)
+        if not cases:
+            raise with_estimates(error, reading) from None
+        if chosen and isinstance(problem, minima.NaturalProblem):
+            raise Undecided(
+                "`at` judges a choice by its order, and this bound needs its constants; leave it "
+                "out to see the minimiser"
+            ) from None
+        uniform = False
+    else:
+        cases = cases if reading.is_order_only else minima.with_second_term(problem, facts, cases)
+        if problem.constant_term != 0 and any(map(_says_nothing_of_the_rest, cases)):
+            cases = crossings() or cases
     cases = tuple(map(_without_constants if reading.is_order_only else _with_numeric_limit, cases))
     result = Balance(posed.formula, posed.values, posed.assumed, problem, cases, reading=reading)
     if uniform is None and not reader.limit:
         result = replace(result, uniform=_if_quick(problem, facts, cases))
     if chosen:
         chosen = {x: reader.settled(value) for x, value in chosen.items()}
-        judged = regimes(partial(own_choice, problem, chosen), assumptions)
+        if any(case.minimum and case.minimum.certificate.kind == "crossing" for case in cases):
+            from .scales.own_choice import judged_choices
+
+            judged = judged_choices(problem, chosen, assumptions)
+        else:
+            judged = regimes(partial(own_choice, problem, chosen), assumptions)
         verdicts = tuple(replace(regime.answer, when=regime.when) for regime in judged)
         if reading.is_order_only:
             verdicts = tuple(replace(verdict, constant_excess=None) for verdict in verdicts)
         result = replace(result, chosen=chosen, at=verdicts)
-    if size is not None and cases[0].outcome == "optimum":
+    if size is not None and (case := _case_at(cases, big, size)).outcome == "optimum":
         from .numeric.optimum import numeric_optimum  # scipy is slow to import
 
-        guess = {x: cases[0].in_full(x.name) for x in variables}
-        result = replace(result, numeric=numeric_optimum(problem, size, guess, integers))
+        # 1 - gamma keeps the digits that gamma would lose.
+        searched = problem if integers or case.minimum else case.in_gaps or problem
+        guess = {x: case.in_full(x.name) for x in searched.variables}
+        optimum = numeric_optimum(searched, size, guess, integers)
+        best, start = (
+            replace(point, choice=with_own_variables(point.choice, searched, size))
+            for point in (optimum.best, optimum.asymptotic)
+        )
+        result = replace(result, numeric=replace(optimum, best=best, asymptotic=start))
     return result
 
 
-def _by_any_method(problem: Problem, sample: Sample) -> Case:
-    """The answer in powers and logs or, failing that, the first that another method proves."""
-    try:
-        return answer(problem, sample)
-    except Undecided:
-        for method in _further_methods():
-            with suppress(Undecided):
-                return method(problem, sample)
-        raise
+def _case_at(cases: Sequence[Case], large: sympy.Symbol, size: sympy.Rational) -> Case:
+    """With a number for each parameter, only an exact minimum has cases: those in `large`."""
+    signs = ConstantSigns(Sample({}, frozenset()))
+    return next(
+        (case for case in cases if signs.holds(case.when.xreplace({large: size}))), cases[0]
+    )
 
 
-def _further_methods() -> list[Callable[[Problem, Sample], Case]]:
-    """Each gives a case with a `minimum`, or raises Undecided. Few bounds need them imported."""
-    return []
+def _prefer_natural_domain(problem: Problem, facts: Sequence[Relation], is_asked: bool) -> None:
+    """Give up on orders if their convention would cut off a minimum that can be found."""
+    if is_asked and minima.hides_its_pole(problem):
+        found = minima.minimum_cases(minima.NaturalProblem.like(problem), facts)
+        if found and all(case.outcome == "optimum" for case in found):
+            raise Undecided("the minimum is near a pole")
+
+
+def _crossing_cases(problem: Problem, assumptions: Assumptions) -> tuple[Case, ...]:
+    from .scales.answer import crossing_cases
+
+    return crossing_cases(problem, assumptions)
+
+
+def _skip_orders_if_beyond(problem: Problem, crossings: _Cases) -> None:
+    """With two exponentials of a variable, the search in orders is slow to fail."""
+    powers = problem.formula.atoms(sympy.Pow, sympy.exp)
+    if sum(power.exp.has(*problem.variables) for power in powers) > 1 and problem.terms[1:]:
+        from .scales.answer import is_beyond_orders
+
+        if any(map(is_beyond_orders, crossings())):
+            raise Undecided("the rate is beyond powers and logs")
+
+
+def _beyond_orders(
+    problem: Problem, facts: Sequence[Relation], crossings: _Cases, is_order_only: bool
+) -> tuple[Problem, tuple[Case, ...]]:
+    """The minimum with its constants or, failing that, its order from where the terms cross."""
+    from .scales.answer import is_the_last_word
+
+    is_sum = len(problem.terms) > 1
+    crossed = crossings() if is_sum or is_order_only else ()
+    if is_order_only or is_the_last_word(crossed, problem):
+        return problem, crossed
+    natural = minima.NaturalProblem.like(problem)
+    exact = minima.minimum_cases(natural, facts)
+    if not (is_sum or exact):
+        return problem, crossings()
+    # Constants say more than an order, unless a regime or the rate would be lost for them.
+    has_rate = any(case.rate for case in crossed)
+    is_whole = all(c.outcome != "undecided" and (c.rate or not has_rate) for c in exact)
+    return (problem, crossed) if crossed and not (exact and is_whole) else (natural, exact)
+
+
+def _says_nothing_of_the_rest(case: Case) -> bool:
+    return case.has_constant_rate and not (case.reducible or case.minimum)
 
 
 def _without_constants(case: Case) -> Case:
     """The leading constants of an order say nothing of the bound that it stands for."""
+    if case.minimum and case.minimum.certificate.kind == "crossing":
+        return case
     rest = case.reducible and _without_constants(case.reducible)
     return replace(case, constants=None, limit=None, minimiser={}, falls_towards={}, reducible=rest)
 
@@ -184,13 +279,24 @@ def _with_numeric_limit(case: Case) -> Case:
     return case
 
 
-def _for_all_parameters(posed: Posed, focus: sympy.Symbol) -> Balance:
+def _for_all_parameters(posed: Posed, focus: sympy.Symbol, may_expand: bool) -> Balance:
     posed.parameters(NO_LARGE)
     problem = posed.problem(NO_LARGE)
     require_present(problem, "over", posed.variables)
-    cases = uniform_cases(problem, posed.facts, focus)
+    reading, facts = posed.reader.reading(posed.formula), posed.facts
+    cases: tuple[Case, ...] = ()
+    try:
+        _prefer_natural_domain(problem, facts, may_expand and not reading.is_order_only)
+        uniform = uniform_cases(problem, facts, focus)
+    except (Undecided, InputError) as error:
+        problem, uniform = minima.NaturalProblem.like(problem), ()
+        if reading.is_order_only or not (cases := minima.minimum_cases(problem, facts, may_expand)):
+            raise with_estimates(error, reading) from None
+    if uniform and not reading.is_order_only and minima.has_second_term(problem):
+        cases = minima.minimum_cases(problem, facts, may_expand)
+        cases = cases if all(case.outcome == "optimum" for case in cases) else ()
     given = (posed.formula, posed.values, posed.assumed, problem)
-    return Balance(*given, (), uniform=cases, reading=posed.reader.reading(posed.formula))
+    return Balance(*given, cases, uniform=uniform, reading=reading)
 
 
 def _if_quick(

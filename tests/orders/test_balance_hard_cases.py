@@ -50,7 +50,6 @@ def test_differences_tails_and_logs_near_one(formula, limits, choice, rate, cons
     "formula",
     [
         "(n - x)/x",  # 0 at x = n
-        "(x - 1)^2 + 1/n",
         "(n - x) exp(x - n) + 1/x",
         "1/x + x/n - exp(-x/n)",
     ],
@@ -307,9 +306,9 @@ def test_a_whole_number_is_not_called_flat_beside_a_fraction():
     assert numeric.best.choice == {"x": 1} and not numeric.is_flat
 
 
-def test_a_number_that_cannot_be_told_from_one_is_refused():
-    with pytest.raises(Undecided):
-        balance("log(a + x) + 1/(n x)", "x", set="a = log(4)/log(2) - 1")
+def test_a_number_that_is_one_in_disguise_is_not_taken_for_another():
+    (case,) = balance("log(a + x) + 1/(n x)", "x", set="a = log(4)/log(2) - 1").cases
+    assert case.rate.exponents == (Rational(-1, 2), 0, 0)  # and not 1, as for any a above 1
 
 
 def test_large_polynomials_in_the_parameters_end_at_once():

@@ -204,12 +204,12 @@ def test_every_format(run, format, term, explain):
         ('"a x + b/x" --over x --subject-to "x >= 2" --subject-to "x <= 1"', 2, "no choice meets"),
         ('"a x - b x^2" --over x', 3, "-b x^2"),
         ('"a/x + b log(log(x))" --over x', 3, "log(log(x))"),
-        ('"a exp(-x) + b x" --over x --subject-to "x + x^2 <= c"', 3, "a exp(-x) is outside"),
+        ('"a exp(-x) + b x" --over x --subject-to "x + x^3 <= c"', 3, "a exp(-x) is outside"),
         ('"a/x + x^x" --over x', 3, "x^x"),
         ('"a x + b x^3 exp(-x) + c/x" --over x', 3, "b x^3 exp(-x) is outside"),
         ('"a 2^(-x) + b 4^x + c x" --over x', 3, "4^x"),
         ('"a x y exp(-x y) + x + y + 1/(x y)" --over x,y', 3, "a x y exp(-x y) is outside"),
-        ('"a/x + (1 - x)^2 sqrt(1 - x)" --over x', 3, "1 - x"),
+        ('"a x + (1 - x)^2 sqrt(1 - x)" --over x', 3, "1 - x"),
     ],
 )
 def test_a_refusal_names_what_was_typed(run, arguments, status, message):

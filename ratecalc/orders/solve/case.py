@@ -19,6 +19,8 @@ from .substitutions import Chart
 if TYPE_CHECKING:
     from ratecalc.orders.numeric.optimum import FoundPoint
 
+CALCULUS_KINDS = ("stationary", "expansion")
+
 
 @dataclass(frozen=True)
 class Range:
@@ -61,10 +63,11 @@ class Minimum:
     """A minimum that an order can't express: an exponential, or a sum with its second term."""
 
     terms: tuple[sympy.Expr, ...]
-    """Its summands, the largest first."""
-    claim: Literal["equality", "expansion", "ratio", "order", "log expansion", "infimum"]
+    """Its summands, the largest first. There are none for an infimum that was not found."""
+    claim: Literal["equality", "expansion", "ratio", "order", "log expansion", "infimum", "digits"]
     """The minimum is the value; is the value plus O(remainder); has a ratio to it that tends to 1;
-    is within a constant factor of it; has its log, up to a smaller term; or is only approached."""
+    is within a constant factor of it; has its log, up to a smaller term; is only approached; or is
+    the value to 14 digits."""
     certificate: Any
     """Its `kind` names the module that writes it out, and the one that replays it from a file."""
     remainder: sympy.Expr | None = None
@@ -78,11 +81,12 @@ class Minimum:
 class Case:
     """What is optimal where `when` holds. Mappings are keyed by the names of the variables."""
 
-    outcome: Literal["optimum", "no minimiser", "infeasible", "undefined"]
+    outcome: Literal["optimum", "no minimiser", "infeasible", "undefined", "undecided"]
     when: Boolean = sympy.true
     choice: Mapping[str, Order] = field(default_factory=dict)
     rate: Order | None = None
-    tends_to_zero: bool = False
+    tends_to_zero: bool | None = False
+    """None if that was not decided."""
     binding: tuple[sympy.Expr, ...] = ()
     """The terms that have the order of the rate at the choice."""
     binding_constraints: tuple[Constraint, ...] = ()
@@ -106,13 +110,18 @@ class Case:
     falls_towards: Mapping[str, int] = field(default_factory=dict)
     """The bound is shown to fall for ever as each of these grows (1) or shrinks (-1)."""
     in_gaps: Problem | None = None
-    """Where gamma tends to 1: the problem in the variable 1 - gamma, which the mappings hold too."""
+    """Where gamma tends to 1: the problem in the variable 1 - gamma, also in the mappings."""
     minimum: Minimum | None = None
     """With it, `rate` and `choice` are given only where they are orders."""
 
     @property
     def has_constant_rate(self) -> bool:
         return self.rate is not None and not any(self.rate.exponents)
+
+    @property
+    def is_by_calculus(self) -> bool:
+        """Whether `minimum` is exact or an expansion, and so is proved apart from the rate."""
+        return self.minimum is not None and self.minimum.certificate.kind in CALCULUS_KINDS
 
     def in_full(self, name: str) -> sympy.Expr:
         """A variable's choice as a formula: its order, times its constant where that is known."""

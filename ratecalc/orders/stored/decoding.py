@@ -111,6 +111,18 @@ def formula(text: str, values: Mapping[sympy.Symbol, sympy.Expr] | None = None) 
     return size_limits.substitute(read, values or {})
 
 
+def as_uniform(case: Mapping[str, Any]) -> dict[str, Any]:
+    """A case with an exact minimum, under the keys of an answer for all parameters."""
+    return {
+        "when": case["when"],
+        "outcome": case["outcome"],
+        "bound": case.get("minimum"),
+        "choice": case.get("minimiser", {}),
+        "exact": case.get("claim") == "equality",
+        "certificate": [case["minimum_certificate"]] if "minimum_certificate" in case else [],
+    }
+
+
 def relations(
     triples: Iterable[Any], values: Mapping[sympy.Symbol, sympy.Expr] | None = None
 ) -> tuple[Relation, ...]:

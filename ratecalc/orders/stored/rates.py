@@ -7,18 +7,20 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from ratecalc.formulas.printing import plain
 from ratecalc.orders.algebra.growth import Scale
 from ratecalc.orders.problem import Problem
 from ratecalc.orders.proof.certificate import Branch, Certificate, LogStep, LowerBound
 from ratecalc.orders.proof.checker import check
 from ratecalc.orders.solve.answer import scale_for
-from ratecalc.orders.solve.case import Case
+from ratecalc.orders.solve.case import CALCULUS_KINDS, Case
+from ratecalc.orders.solve.finite_ends import posed_in_gaps
 from ratecalc.orders.solve.solver import confirm, exponential_terms, reduction
 from ratecalc.orders.solve.steep_tail import with_steep_tail
 
-from .decoding import Decoder, expression, formula, require
+from .decoding import Decoder, expression, formula, require, with_aliases
 
-_KINDS: dict[str, str] = {}
+_KINDS: dict[str, str] = {"crossing": "crossings", }
 """For each kind of certificate of a `minimum`, the module here with its `replay`."""
 
 
@@ -33,11 +35,14 @@ def _replay_case(problem: Problem, case: Any, decoder: Decoder) -> None:
     if case["outcome"] in ("infeasible", "undefined"):  # it claims no rate, and has no certificate
         require(case["rate"] is None, "a rate has no certificate")
         return
-    if stored := case.get("minimum_certificate"):
+    if (stored := case.get("minimum_certificate")) and stored["kind"] not in CALCULUS_KINDS:
         require(stored["kind"] in _KINDS, "the certificate is of an unknown kind")
         import_module(f"{__package__}.{_KINDS[stored['kind']]}").replay(problem, case, decoder)
         if not case["certificate"]:
             return
+    if case.get("gaps"):
+        _replay_in_gaps(problem, case, decoder)
+        return
     stored, scale = (
         decoder.first_that_applies(case["certificate"]),
         scale_for(problem, decoder.sample),
@@ -55,6 +60,21 @@ def _replay_case(problem: Problem, case: Any, decoder: Decoder) -> None:
             require(decoder.sample.sign(gap) == 0, "the answer is not the one that is proved")
     if case["reducible"]:
         _replay_case(problem.reducible, case["reducible"], decoder)
+
+
+def _replay_in_gaps(problem: Problem, case: Any, decoder: Decoder) -> None:
+    """The certificate is for the bound with 1 - gamma as its variable."""
+    typed = {plain(gap): gap for gap in problem.differences}
+    gaps = [typed[name] for name in case["gaps"]]
+    posed, values = posed_in_gaps(problem, gaps, scale_for(problem, decoder.sample))
+    with with_aliases(values):
+        _replay_case(posed, _keyed_by_gaps(case), decoder)
+
+
+def _keyed_by_gaps(case: Any) -> Any:
+    choice, rest = case["choice"] | case["gaps"], case["reducible"]
+    keyed = {"choice": choice, "gaps": None, "reducible": rest and _keyed_by_gaps(rest)}
+    return case | keyed | {"minimiser": case["ranges"]}  # only within a range can it move
 
 
 def _proved(problem: Problem, stored: Any, decoder: Decoder, scale: Scale) -> Case:

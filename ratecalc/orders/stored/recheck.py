@@ -16,16 +16,27 @@ from ratecalc.errors import InputError, Undecided
 from ratecalc.formulas.aliases import replaced
 from ratecalc.formulas.parser import parse
 from ratecalc.formulas.printing import plain
+from ratecalc.formulas.size_limits import substitute
 from ratecalc.orders.algebra.assumptions import Assumptions
 from ratecalc.orders.inputs import growing
 from ratecalc.orders.invert import as_constraint
 from ratecalc.orders.problem import Constraint, Problem
 from ratecalc.orders.proof.checker import InvalidCertificate
+from ratecalc.orders.solve.case import CALCULUS_KINDS
+from ratecalc.orders.tail_bounds import reduced_tail, typed_bases
 from ratecalc.orders.uniform.answer import NO_LARGE, exponent_assumptions
 from ratecalc.result import Result, seal_of
 
 from .claims import replay_link
-from .decoding import expression, formula, in_every_regime, relations, require, with_aliases
+from .decoding import (
+    as_uniform,
+    expression,
+    formula,
+    in_every_regime,
+    relations,
+    require,
+    with_aliases,
+)
 from .rates import replay_rate
 from .uniform_bounds import replay_uniform
 
@@ -128,24 +139,51 @@ def _replays(stored: dict[str, Any]) -> Iterator[tuple[str, Callable[[], None]]]
     )
     problem = Problem(given, variables, NO_LARGE, tuple(limits))
     subject = f"the minimum of {plain(given)} over {', '.join(names)}"
-    if stored.get("cases"):
+    cases = stored.get("cases") or []
+    kinds = {case.get("minimum_certificate", {}).get("kind") for case in cases}
+    if by_calculus := kinds.intersection(CALCULUS_KINDS):
+        from .minima import replay_minima
+
+        if stored.get("uniform") == [*map(as_uniform, cases)]:
+            stored = stored | {"uniform": None}
+        what = "the expansion of" if "expansion" in by_calculus else "the value of"
+        yield f"{what} {subject}", partial(_in_its_limit, replay_minima, problem, assumed, stored)
+    if cases and (not by_calculus or any(case["certificate"] for case in cases)):
         claim = f"the order of {subject}, as {stored['large']} grows"
-        yield claim, partial(_replay_in_its_limit, problem, assumed, stored)
+        yield claim, partial(_in_its_limit, _replay_rates, problem, assumed, stored)
     within = sympy.true
     if "for" in stored:
         target = formula(stored["target"]["python"], values)
         subject = f"the least {stored['for']} with {plain(given)} <= {plain(target)}"
         problem, within = as_constraint(problem, target)
-    if stored.get("uniform"):
+    claim = f"{subject}, for all values of the parameters"
+    if stored.get("tail"):
+        bases = [substitute(b, values) for b in typed_bases(formula(stored["formula"]["python"]))]
+        yield claim, partial(_replay_tail, problem, assumed, bases, stored, within)
+    elif stored.get("uniform"):
         replay = partial(replay_uniform, problem, assumed, stored["uniform"], within=within)
-        claim = f"{subject}, for all values of the parameters"
         yield claim, partial(in_every_regime, replay, exponent_assumptions(problem, assumed))
 
 
-def _replay_in_its_limit(
-    problem: Problem, assumed: tuple[Any, ...], stored: dict[str, Any]
+def _replay_tail(
+    problem: Problem,
+    assumed: tuple[Any, ...],
+    bases: list[sympy.Expr],
+    stored: dict[str, Any],
+    within: sympy.Basic,
 ) -> None:
-    typed = stored["large"]
+    """Logs are taken afresh, and the certificate is for what they give."""
+    tail = reduced_tail(problem, assumed, bases, stored["tail"]["minimised_first"])
+    reduced = tail.logs.problem
+    replay = partial(replay_uniform, reduced, assumed, stored["uniform"], within=within, tail=tail)
+    in_every_regime(replay, exponent_assumptions(reduced, assumed))
+
+
+def _in_its_limit(
+    replay: Callable[..., None], problem: Problem, assumed: tuple[Any, ...], stored: dict[str, Any]
+) -> None:
+    if (typed := stored["large"]) is None:
+        return replay(problem, assumed, stored)
     large, values = growing(sympy.Symbol(typed) if typed.isidentifier() else parse(typed))
 
     def rewritten(side: sympy.Expr) -> sympy.Expr:
@@ -153,7 +191,7 @@ def _replay_in_its_limit(
 
     limits = tuple(c.map(rewritten) for c in problem.constraints)
     with with_aliases(values):
-        _replay_rates(
+        return replay(
             Problem(rewritten(problem.formula), problem.variables, large, limits), assumed, stored
         )
 

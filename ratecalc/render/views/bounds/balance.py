@@ -40,10 +40,17 @@ def document(result: Balance, explain: bool) -> list[Block]:
     problem, large = result.problem, result.problem.large
     everything = replace(problem, large=NO_LARGE)
     question = Question(everything, result.assumed, declared_positive(everything, result.assumed))
-    if explain and not result.cases and any(case.outcome == "optimum" for case in result.uniform):
-        return reading.before_lemmas(result.reading, result.formula) + uniform.lemmas(
-            result.uniform, question
+    is_said = result.uniform and all(case.is_exact for case in result.uniform)
+    if is_said and (large == NO_LARGE or problem.variables[1:]):  # the exact minimum, once
+        in_orders = (
+            replace(c, minimum=None, minimiser={}) if c.is_by_calculus else c for c in result.cases
         )
+        result = replace(result, cases=() if large == NO_LARGE else tuple(in_orders))
+    lemmas: list[Block] = []
+    if explain and large == NO_LARGE and any(case.outcome == "optimum" for case in result.uniform):
+        lemmas = uniform.lemmas(result.uniform, question)
+        if not result.cases:
+            return reading.before_lemmas(result.reading, result.formula) + lemmas
     given = [*settings(result.values), *map(relation, result.assumed)]
     limits = [relation(constraint.relation, large) for constraint in problem.constraints]
     blocks: list[Block] = [
@@ -52,8 +59,7 @@ def document(result: Balance, explain: bool) -> list[Block]:
             listed(map(math, problem.variables)),
             [", subject to ", *listed(limits)] if limits else "",
             [", with ", *listed(given)] if given else "",
-            [", as ", math(large, "->", INFINITY)] if large != NO_LARGE else "",
-            ":" if large != NO_LARGE else ", for all values of the parameters:",
+            _scope(result),
         ),
         Display(math(result.formula, large=large)),
         *reading.blocks(result.reading),
@@ -65,8 +71,11 @@ def document(result: Balance, explain: bool) -> list[Block]:
     for verdict in result.at:
         blocks.append(say(_opening(result, verdict), choice_verdict(verdict, large)))
     if result.numeric:
-        blocks += _numeric(result.numeric, problem)
-    if result.uniform and result.cases:
+        blocks += _numeric(result.numeric, problem, result.cases[0].in_gaps)
+    if result.uniform and result.cases and large == NO_LARGE:
+        blocks.append(Heading("Within constant factors, for all values of the parameters:"))
+        blocks += lemmas or uniform.blocks(result.uniform, question)
+    elif result.uniform and result.cases:
         positive = (math(constant, ">", 0) for constant in question.positive)
         unstated = listed(p for p in positive if p not in _conventions(result))
         opening = ["For all values of the parameters", *([" with ", *unstated] if unstated else [])]
@@ -74,6 +83,15 @@ def document(result: Balance, explain: bool) -> list[Block]:
     else:
         blocks += uniform.blocks(result.uniform, question)
     return blocks + sentence("Conventions: ", _conventions(result))
+
+
+def _scope(result: Balance) -> list[Inline]:
+    large = result.problem.large
+    claims = {case.minimum.claim for case in result.cases if case.minimum}
+    is_by_calculus = any(case.is_by_calculus and not case.certificate for case in result.cases)
+    if large != NO_LARGE and (not is_by_calculus or "expansion" in claims):
+        return [", as ", math(large, "->", INFINITY), ":"]
+    return [":" if claims & {"expansion", "digits"} else ", for all values of the parameters:"]
 
 
 def _conventions(result: Balance) -> list[Inline]:
@@ -112,7 +130,9 @@ def choice_verdict(verdict: OwnChoice, large: sympy.Symbol) -> list[Inline]:
     return [*gives, ", the optimal order, and in the limit ", shown, " times the minimum."]
 
 
-def _numeric(numeric: NumericOptimum, problem: Problem) -> list[Block]:
+def _numeric(numeric: NumericOptimum, problem: Problem, in_gaps: Problem | None) -> list[Block]:
+    named = {x.name: x for x in (*problem.variables, *(in_gaps or problem).variables)}
+
     def row(name: str, point: FoundPoint) -> list[Inline]:
         cells = [math(v) if isinstance(v, int) else decimal(v) for v in point.choice.values()]
         return [name, *cells, "not allowed" if point.value is None else decimal(point.value)]
@@ -121,7 +141,7 @@ def _numeric(numeric: NumericOptimum, problem: Problem) -> list[Block]:
         say("At ", math(problem.large, "=", numeric.n), ", by numerical search:"),
         Tabular(
             [row("best found", numeric.best), row("asymptotic choice", numeric.asymptotic)],
-            header=["", *map(math, problem.variables), "bound"],
+            header=["", *(math(named[x]) for x in numeric.best.choice), "bound"],
         ),
     ]
     if numeric.is_flat:
@@ -135,7 +155,7 @@ def as_json(result: Balance) -> dict[str, Any]:
     problem, large = result.problem, result.problem.large
     conventions = [constraint.relation for constraint in problem.conventions]
     conventions += [sympy.Gt(c, 0, evaluate=False) for c in problem.positive_constants]
-    content = {
+    content: dict[str, Any] = {
         "formula": json_values.formula(result.formula, large),
         "over": [x.name for x in problem.variables],
         "large": None if large == NO_LARGE else large.name,
@@ -146,6 +166,10 @@ def as_json(result: Balance) -> dict[str, Any]:
     }
     if result.uniform:
         content["uniform"] = [uniform_json.as_json(case) for case in result.uniform]
+    elif large == NO_LARGE and _scope(result) != [":"]:
+        from ratecalc.orders.stored.decoding import as_uniform
+
+        content["uniform"] = [*map(as_uniform, content["cases"])]
     if result.at:
         content["at"] = [own_choice_json(verdict, large) for verdict in result.at]
     if result.numeric:

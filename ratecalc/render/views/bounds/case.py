@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
 import sympy
 
+from ratecalc.formulas.aliases import Alias
 from ratecalc.formulas.evaluate import value_at
 from ratecalc.orders.algebra.factored_constants import product
 from ratecalc.orders.algebra.order import Order
@@ -35,13 +37,17 @@ from ratecalc.render.views.minima import minimum as formula_view
 from . import proof
 
 _LONGEST_EXACT_NUMBER = 16
+_NO_DECAY = "The bound does not tend to 0, even at its minimum."
 
 
 def blocks(case: Case, problem: Problem, explain: bool) -> list[Block]:
+    if case.outcome == "undecided":
+        return [say(f"This case is not decided: {case.reason}.")]
     if case.reason:
         return [say(f"There is no answer: {case.reason}.")]
     if case.minimum:
-        return formula_view.blocks(case, problem, explain)
+        return formula_view.blocks(case, problem, explain) + _in_orders(case, problem, explain)
+    problem = case.in_gaps or problem
     if case.reducible:
         opening = say(
             "The bound does not tend to 0, even at its minimum. It tends to its constant term ",
@@ -55,6 +61,19 @@ def blocks(case: Case, problem: Problem, explain: bool) -> list[Block]:
             where = [say("For ", condition(argument.when), ".")] if case.certificate[1:] else []
             found.append(Proof([*where, *proof.proof(argument)]))
     return found
+
+
+def _in_orders(case: Case, problem: Problem, explain: bool) -> list[Block]:
+    """The rate, after a minimum's formula. A choice of order 1 says nothing, and may be a pole."""
+    if not (case.certificate and case.is_by_calculus and case.rate):
+        return []
+    if not (case.reducible or any(any(order.exponents) for order in case.choice.values())):
+        rate = [] if case.has_constant_rate else ["The rate is ", math(case.rate), ". "]
+        return [say(rate, _NO_DECAY)] if not case.tends_to_zero else [say(rate)]
+    return [
+        say("In orders alone:"),
+        *blocks(replace(case, minimum=None, minimiser={}), problem, explain),
+    ]
 
 
 def _no_minimiser(case: Case, problem: Problem) -> list[Block]:
@@ -87,6 +106,8 @@ def _optimum(case: Case, rate: Order, problem: Problem) -> list[Block]:
     is_one_of_many = case.ranges and not (is_pinned and len(problem.variables) == 1)
     label = "for instance" if is_one_of_many else "choice"
     rows += [[label, choice(x, case)] for x in problem.variables]
+    own = (y for x in problem.variables if isinstance(x, Alias) for y in x.meaning.free_symbols)
+    rows += [["that is", choice(y, case)] for y in own if y.name in case.example]
     rows.append(["rate", math(rate)])
     binding = [math(term, large=large) for term in case.binding]
     binding += [relation(constraint.relation, large) for constraint in case.binding_constraints]
@@ -130,7 +151,7 @@ def _remarks(case: Case, problem: Problem) -> list[Block]:
     )
     found += sentence("The bound keeps falling as ", moves, ", so it has no exact minimiser.")
     if not case.tends_to_zero:
-        found.append(say("The bound does not tend to 0, even at its minimum."))
+        found.append(say(_NO_DECAY))
     if case.limit:
         found += _limit(case, case.limit)
     elif case.has_constant_rate:
@@ -252,6 +273,7 @@ def as_json(case: Case, large: sympy.Symbol) -> dict[str, Any]:
         "constants": constants,
         "example": _formulas(case.example, large),
         **_exact_json(case),
+        **_gaps_json(case),
         "limit": case.limit and _limit_json(case.limit),
         "falls_towards": dict(case.falls_towards),
         "direction": {json_values.expression(x): sign for x, sign in case.direction.items()},
@@ -273,7 +295,28 @@ def _exact_json(case: Case) -> dict[str, Any]:
         minimum = json_values.expression(case.constants.rate)
         minimiser |= {name: case.in_full(name) for name in case.constants.choice}
     minimiser = {name: json_values.expression(value) for name, value in minimiser.items()}
-    return {key: v for key, v in {"minimum": minimum, "minimiser": minimiser}.items() if v}
+    keys = {"minimum": minimum, "minimiser": minimiser, "claim": minimum and "ratio"}
+    return {key: value for key, value in keys.items() if value}
+
+
+def _gaps_json(case: Case) -> dict[str, Any]:
+    """Where gamma tends to 1: the order of 1 - gamma under a key of its own, and gamma in full."""
+    if case.in_gaps is None:
+        return {}
+    gaps = [x.name for x in case.in_gaps.variables if isinstance(x, Alias)]
+    own = [name for name in case.choice if name not in gaps]
+    content: dict[str, Any] = {
+        "choice": {name: json_values.order(case.choice[name]) for name in own},
+        "gaps": {name: json_values.order(case.choice.get(name)) for name in gaps},
+    }
+    if case.rate and not case.minimum:
+        content["minimiser"] = {name: json_values.expression(case.in_full(name)) for name in own}
+        is_sharp = case.constants and case.constants.is_exact
+        if not case.has_constant_rate:
+            factor = case.constants.rate if case.constants and is_sharp else 1
+            content["minimum"] = json_values.expression(factor * case.rate.expression)
+            content["claim"] = "ratio" if is_sharp else "order"
+    return content
 
 
 def _limit_json(limit: Limit) -> dict[str, Any]:
