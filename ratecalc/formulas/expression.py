@@ -340,9 +340,10 @@ def _counted(source: Source, typed: str, values: list[sympy.Expr]) -> sympy.Expr
     """A binomial, or a factorial. Stirling's formula is for a factorial whose argument varies."""
     notation = source.notation or Notation()
     arguments = [*map(notation.plain, values)]
-    estimate = partial(sums.of_binomial if len(values) == 2 else sums.of_factorial, *arguments)
     if len(values) == 2:
-        return notation.stand_in(StandIn(typed, "sum", estimate(False), partial(estimate, True)))
+        binomial = partial(sums.of_binomial, arguments[0], arguments[1])
+        return notation.stand_in(StandIn(typed, "sum", binomial(False), partial(binomial, True)))
+    estimate = partial(sums.of_factorial, arguments[0])
     value = limits.apply(sympy.factorial, arguments)
     settled = limits.substitute(arguments[0], notation.values)
     moving = [x for x in settled.free_symbols if x.name in source.varying]

@@ -131,8 +131,8 @@ def _notation_at(
     for end in extents.named(source, text, position) if source.notation.lets else ():
         if source.notation.is_given(text[position:end]):
             return one("QUANTITY", text[position:end], end)
-    if end := _end_of_gamma(source, text, position):
-        return one("FUNCTION", "Gamma", end)
+    if name_end := _end_of_gamma(source, text, position):
+        return one("FUNCTION", "Gamma", name_end)
     if sign := extents.order_sign(text, position):
         return one("FUNCTION", f"order:{sign[0]}", sign[1])
     if operator := extents.big_operator(text, position):

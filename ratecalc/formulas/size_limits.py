@@ -18,6 +18,7 @@ from ratecalc.errors import InputError
 MAX_LENGTH = 2000
 MAX_NESTING = 20
 MAX_DIGITS = 2000
+MAX_FACTORIAL = 800
 # To take a root sympy factorises, which is slow once the small primes leave this much.
 MAX_UNFACTORED_DIGITS = 40
 
@@ -28,9 +29,15 @@ _HIGHEST_ROOT = 10**30
 _ROUNDED_DIGITS = 30
 # One level of brackets can hold a maximum of sums of products of powers of a function.
 _MAX_TREE_DEPTH = 5 * MAX_NESTING
-_FUNCTIONS = (sympy.log, sympy.exp, sympy.Max, sympy.Min, sympy.ceiling, sympy.floor)
-_FUNCTIONS += (sympy.factorial,)
-MAX_FACTORIAL = 800
+_FUNCTIONS = (
+    sympy.log,
+    sympy.exp,
+    sympy.Max,
+    sympy.Min,
+    sympy.ceiling,
+    sympy.floor,
+    sympy.factorial,
+)
 
 TOO_LARGE = f"a number is past the size limit of {MAX_DIGITS} digits"
 _ROOT_TOO_LARGE = "a root of a number is past the size limit: round the number or the exponent"

@@ -93,7 +93,7 @@ def invert(
     goal = reader.formula(target)
     reading = reader.reading(posed.formula, goal)
     parameters = posed.parameters(NO_LARGE, goal.free_symbols)
-    bound = posed.problem(NO_LARGE)
+    bound = _with_plain_logs(posed.problem(NO_LARGE))
     *variables, size = bound.variables
     require_present(bound, "over", variables)
     require_present(replace(bound, formula=bound.formula + goal), "for_", [size])
@@ -159,6 +159,7 @@ def _solved(
 
 def as_constraint(bound: Problem, target: sympy.Expr) -> tuple[Problem, sympy.Basic]:
     """The problem of the least size, and the condition that the bound's fixed terms leave room."""
+    bound = _with_plain_logs(bound)
     layer = None if target.has(*bound.variables) else _constant_part(bound, target)
     outside, power, fixed, moving = layer or (sympy.S.One, sympy.S.One, sympy.S.Zero, bound.formula)
     goal = (target / outside) ** (1 / power)
@@ -172,6 +173,14 @@ def as_constraint(bound: Problem, target: sympy.Expr) -> tuple[Problem, sympy.Ba
     problem = Problem(bound.variables[-1], bound.variables, NO_LARGE, constraints)
     is_open = layer and not room.is_number
     return problem, sympy.Lt(fixed, goal, evaluate=False) if is_open else sympy.true
+
+
+def _with_plain_logs(bound: Problem) -> Problem:
+    """log(1 + t/v) for log((v + t)/v), as in Bennett's bound: it needs no convention."""
+    logs = (log for log in bound.formula.atoms(sympy.log) if log.has(*bound.variables))
+    sums = {log: sympy.expand_mul(log.args[0], deep=False) for log in logs if log.args[0].is_Mul}
+    plainer = {log: sympy.log(total) for log, total in sums.items() if total.as_coeff_Add()[0] == 1}
+    return replace(bound, formula=bound.formula.xreplace(plainer))
 
 
 def _constant_part(

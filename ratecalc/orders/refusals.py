@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import sympy
 
 from ratecalc.errors import Undecided
-from ratecalc.formulas.notation import Reading
 from ratecalc.formulas.printing import plain
 
 from .algebra.scalars import Undefined
+
+if TYPE_CHECKING:
+    from ratecalc.formulas.notation import Reading
 
 # The engine's variables are one letter with an index, and its open constants end in a star.
 _NAME = re.compile(r"(?<![A-Za-z_'\\`])[b-df-z](?:_\d+)?(?![\w'`])|\w\*(?![\w(*])")

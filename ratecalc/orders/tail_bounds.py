@@ -76,16 +76,17 @@ def reduced_tail(
     if any(part.has(*signed(facts)) for part in problem.expressions):
         raise Undecided("a parameter may be negative")
     if not minimise_first:
-        return TailAnswer(in_logs(problem, bases))
+        return TailAnswer(in_logs(problem, bases, problem.conventions))
     (bound, *others), (*tuned, size) = problem.constraints, problem.variables
     fixed, moving = bound.small.as_independent(*tuned, as_Add=False)
-    if not isinstance(moving, sympy.exp) or any(size in c.free_symbols for c in others):
+    is_tied = problem.conventions or any(size in c.free_symbols for c in others)
+    if is_tied or not isinstance(moving, sympy.exp):
         raise Undecided("the bound is no Chernoff bound")
     exponent = Problem(moving.exp, tuple(tuned), NO_LARGE, tuple(others))
     best = _exact_minimum(exponent, facts)
     least = replace(bound, small=fixed * sympy.exp(best.minimum and best.minimum.value))
     untuned = replace(problem, variables=(size,), constraints=(least,))
-    return TailAnswer(in_logs(untuned, bases), minimised=(exponent, best))
+    return TailAnswer(in_logs(untuned, bases, ()), minimised=(exponent, best))
 
 
 def solved_tail(
@@ -98,7 +99,7 @@ def solved_tail(
     for minimise_first in (False, True)[: len(problem.variables)]:
         with suppress(Undecided, InputError):
             found = reduced_tail(problem, facts, bases, minimise_first)
-            cases = uniform_cases(found.logs.problem, facts, focus)
+            cases = uniform_cases(found.logs.problem, found.logs.given(facts), focus)
             is_known = cases[0].is_exact or any(case.outcome != "optimum" for case in cases)
             exact = None if is_known else exact_size(found.logs, facts)
             return replace(found, cases=cases, exact=exact)

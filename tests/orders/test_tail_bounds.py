@@ -52,6 +52,13 @@ BOUNDS = {
         lambda b, t, v: exp(-v / b**2 * h(b * t / v)),
     ),
     "multiplicative": ("(exp(t)/(1+t)^(1+t))^m", "t", (), lambda m, t: exp(-m * h(t))),
+    "with a floor": (
+        "2 exp(-t^2/(1 + t)) + 1/(n + 1e12)", "t", (),
+        lambda n, t: 2 * exp(-(t**2) / (1 + t)) + 1 / (n + 10**12),
+    ),
+    "Bennett as a quotient": (
+        "exp(t - (v + t) log((v + t)/v))", "t", (), lambda t, v: exp(-v * h(t / v)),
+    ),
     "capped": ("min(1, N exp(-n t))", "t", (), lambda N, n, t: min(1, N * exp(-n * t))),
     "realisable": ("N (1-t)^n", "t", (), lambda N, n, t: N * max(1 - t, 0) ** n),
     "shifted": ("exp(-(t-m)^2/v)", "t", (), lambda m, t, v: exp(-(max(t - m, 0) ** 2) / v)),
@@ -99,7 +106,7 @@ def test_the_least_size_is_within_the_stated_factors(name):
     names = [x for x in truth.__code__.co_varnames if x != size]
     checked = 0
     for _ in range(8):
-        values = {x: mpf(10) ** generator.uniform(-1, 1.5) for x in names}
+        values = {x: mpf(10) ** generator.uniform(-2, 2 if x == "d" else 4) for x in names}
         delta = mpf(10) ** generator.uniform(-9, -0.4)
         point = {**values, "delta": delta}
         (case,) = (case for case in result.uniform if at(case.when, point).doit())
@@ -144,7 +151,7 @@ def test_a_deviation_in_numbers_is_not_rounded_to_a_whole_one(run):
     assert f"t = {mpmath.nstr(sqrt(log(40) / 200), 6)}." in run(line)
 
 
-@pytest.mark.parametrize("name", ["Bernstein for t", "two tails", "net", "Poisson"])
+@pytest.mark.parametrize("name", ["Bernstein for t", "two tails", "net", "with a floor"])
 def test_a_stored_tail_is_verified_and_a_smaller_factor_is_not(name, tmp_path):
     stored, file = solved(name).to_json(), tmp_path / "tail.json"
     file.write_text(json.dumps(stored))

@@ -16,6 +16,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from ratecalc.errors import Undecided
+from ratecalc.orders.algebra.assumptions import Relation
 from ratecalc.orders.algebra.signs import by_sign
 from ratecalc.orders.problem import Constraint, Problem
 
@@ -60,6 +61,10 @@ class InLogs:
     def domain(self) -> tuple[Constraint, ...]:
         return tuple(dict.fromkeys(limit for step in self.steps for limit in step.domain))
 
+    def given(self, facts: Sequence[Relation]) -> tuple[Relation, ...]:
+        """With the fact that a target such as delta - 1/n is positive, as it is under the log."""
+        return (*facts, *([(self.target, ">", _ZERO)] if self.target.is_Add else []))
+
     @property
     def positive(self) -> set[sympy.Expr]:
         return {constant for step in self.steps for constant in step.positive}
@@ -77,10 +82,13 @@ class InLogs:
         return (*map(self.weakened, cases), *([rest] if outside != sympy.false else []))
 
 
-def in_logs(problem: Problem, bases: Collection[sympy.Expr] = ()) -> InLogs:
+def in_logs(
+    problem: Problem, bases: Collection[sympy.Expr], conventions: Sequence[Constraint]
+) -> InLogs:
     """The first constraint holds the tail bound. Raises Undecided if that is none.
 
-    Parameters are positive. `bases` are those of powers such as (e n/d)^d, as they were typed.
+    Parameters are positive. `bases` are those of powers such as (e n/d)^d, as they were typed, and
+    `conventions` those of the bound as typed, which hold for the new problem too.
     """
     (bound, *others), size = problem.constraints, problem.variables[-1]
     tail, caps = bound.small, []
@@ -94,17 +102,13 @@ def in_logs(problem: Problem, bases: Collection[sympy.Expr] = ()) -> InLogs:
         raise Undecided("the bound is no tail bound")
     limits = [step.limit for step in steps] + others + [c for step in steps for c in step.domain]
     reduced = replace(problem, constraints=tuple(dict.fromkeys(limits)))
-    reduced = replace(reduced, constraints=(*reduced.constraints, *_lost(problem, reduced)))
+    kept = [c for c in conventions if c not in (*reduced.conventions, *reduced.constraints)]
+    reduced = replace(reduced, constraints=(*reduced.constraints, *kept))
     is_free = len(reduced.constraints) == 1 and not reduced.conventions
     is_free &= steps[0].limit.small.free_symbols.isdisjoint(problem.variables)
     is_free &= len(sympy.Add.make_args(steps[0].limit.small)) == 1
     when, factor = _range(steps, caps, bound.large), _factor(steps, reduced, size)
     return InLogs(steps, bound.large, reduced, when, factor, is_free)
-
-
-def _lost(problem: Problem, reduced: Problem) -> list[Constraint]:
-    """The conventions of the bound as typed hold for the new problem too."""
-    return [c for c in problem.conventions if c not in (*reduced.conventions, *reduced.constraints)]
 
 
 def _terms(

@@ -74,7 +74,10 @@ def _of_tail(result: Inversion, tail: TailAnswer, question: Question, explain: b
     if explain:
         reduced = tail.logs.problem
         inner = Question(
-            reduced, result.assumed, declared_positive(reduced, result.assumed), result.size
+            reduced,
+            tail.logs.given(result.assumed),
+            declared_positive(reduced, result.assumed),
+            result.size,
         )
         blocks += [
             *tails.reduction(tail),
@@ -93,10 +96,13 @@ def _least(
     notes += [] if least.is_exact else ["right to 7 digits"]
     notes += ["by numerical search"] if tuned and is_searched else []
     at = listed(math(x, "=", decimal(least.choice[x.name])) for x in tuned)
-    end = [*([", at ", *at] if at else []), f" ({', '.join(notes)})." if notes else "."]
+    end: list[Inline] = [
+        *([", at ", *at] if at else []),
+        f" ({', '.join(notes)})." if notes else ".",
+    ]
     if least.real is None:
         return ["The least whole number is ", value, *end]
-    real = ["The least value is ", math(size, "=", decimal(least.real, 6))]
+    real: list[Inline] = ["The least value is ", math(size, "=", decimal(least.real, 6))]
     return [*real, *end] if least.real < 1 else [*real, ". The least whole number is ", value, *end]
 
 

@@ -8,7 +8,7 @@ from ratecalc.orders.problem import Problem
 from ratecalc.orders.solve.case import Case
 from ratecalc.orders.tail_bounds import TailAnswer
 from ratecalc.render import json_values
-from ratecalc.render.document import Block, Display, Inline, Line, listed, math, say
+from ratecalc.render.document import Block, Display, Heading, Inline, Line, listed, math, say
 from ratecalc.render.prose import condition, relation
 from ratecalc.render.views.minima import minimum
 
@@ -45,6 +45,7 @@ def reduction(tail: TailAnswer) -> list[Block]:
     how = "if" if logs.factor != 1 else "if and only if"
     limits = [relation(step.limit.relation) for step in logs.steps]
     blocks = [
+        Heading("Derivation"),
         *_minimised("First minimise the exponent", tail.minimised),
         say(where, share, facts, f"Taking logs, the target is met {how}"),
         *(Display(line, "." if line is limits[-1] else ",") for line in limits),
