@@ -103,7 +103,7 @@ class BestValues:
         return judge_interval(sign * self.exponent.value, (low, high), sign * expected, tolerance)
 
     def excludes(self, expected: float) -> bool | None:
-        return excludes_prediction(self.exponent and self.exponent.interval, expected)
+        return excludes_prediction(self.exponent.interval, expected) if self.exponent else None
 
 
 def best_values(trials: Iterable[Trial]) -> BestValues:

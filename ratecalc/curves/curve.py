@@ -177,7 +177,7 @@ class Curve:
     def excludes_prediction(self) -> bool | None:
         """None without an expected rate, or without an interval."""
         expected = self.question.expected
-        return expected and excludes_prediction(self.interval, expected.power)
+        return excludes_prediction(self.interval, expected.power) if expected else None
 
     @property
     def seeds_to_settle(self) -> int | None:

@@ -214,7 +214,7 @@ def _require_spread(sizes: Array, names: list[str]) -> None:
             )
     logs = np.log(np.unique(sizes, axis=1))
     if np.linalg.eigvalsh(np.cov(logs))[0] < _LEAST_SPREAD**2:
-        power = round(float(np.polyfit(*logs, 1)[0]), 1)
+        power = round(float(np.polyfit(logs[0], logs[1], 1)[0]), 1)
         raise Undecided(
             f"the table can't identify a law in two sizes: {n} is nearly proportional to {x}"
             f"{f' to the power {power:g}' * (power != 1)}, so their effects can't be told apart. "

@@ -277,7 +277,7 @@ class TwoTerms:
         best: dict[tuple[bool, ...], Numbers] = {}
         for i in np.argsort(squares):
             floor = self._given[0] if first else math.exp(heights[i, 0])
-            law = Numbers(floor, *heights[i, -2:], p[i, 0], q[i, 0], s[i, 0])
+            law = Numbers(floor, heights[i, -2], heights[i, -1], p[i, 0], q[i, 0], s[i, 0])
             best.setdefault((law.p > 0, law.q > 0, law.s > 0, law.q > law.s), law)
             if len(best) == _STARTS:
                 break

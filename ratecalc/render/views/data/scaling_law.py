@@ -29,7 +29,7 @@ _BASES = {
 
 
 def document(result: ScalingLaw, explain: bool) -> list[Block]:
-    rows = [
+    rows: list[list[Line]] = [
         [name, estimated(found) if found.interval else [decimal(found.value, 8), ", as given"]]
         for name, found in numbers(result)
     ]
@@ -176,7 +176,9 @@ def as_json(result: ScalingLaw) -> dict[str, Any]:
 
 
 def _optimum_json(result: ScalingLaw, optimum: Optimum | None) -> dict[str, Any] | None:
-    return optimum and {
+    if optimum is None:
+        return None
+    return {
         "command": command(result, optimum),
         "exponents": dict(zip(optimum.over, map(estimate_json, optimum.exponents), strict=True)),
         "error_exponent": estimate_json(optimum.error_exponent),
