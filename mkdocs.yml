@@ -28,6 +28,7 @@ nav:
   - Guide:
       - guide/check.md
       - guide/balance.md
+      - guide/tail-bounds.md
       - guide/all-parameters.md
       - guide/derive.md
       - guide/optimal.md
@@ -36,6 +37,7 @@ nav:
       - guide/complexity.md
       - guide/validate.md
       - guide/runs.md
+      - guide/sweep.md
       - guide/slope.md
       - guide/fit.md
   - Reference:
@@ -50,6 +52,7 @@ nav:
       - mathematics/corrections.md
       - mathematics/explicit.md
       - mathematics/methods.md
+      - mathematics/minima.md
       - mathematics/uniform.md
       - mathematics/claims.md
   - measurements.md

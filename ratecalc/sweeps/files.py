@@ -56,7 +56,8 @@ def loaded(folder: Path, name: str) -> Iterator[Any]:
         content = json.loads((folder / name).read_bytes())
         if content.get("format", FORMAT) != FORMAT:
             raise InputError(
-                f"{folder} has format {content['format']}, but this ratecalc reads format {FORMAT}"
+                f"{folder} has format {content['format']!r}, "
+                f"but this ratecalc reads format {FORMAT}"
             )
         yield content
     except InputError:

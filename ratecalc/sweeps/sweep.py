@@ -35,7 +35,7 @@ from .trial_folder import TrialFolder, TrialPlan, TrialSettings, trial_versions
 from .trial_inputs import file_digest, fingerprint
 from .trial_runner import TrialRunner
 from .trial_sweep import TrialFailure, TrialRun, TrialSweep
-from .trials import TrialFunction, TrialPoint, TrialRecipe
+from .trials import LoadedTrial, TrialFunction, TrialPoint, TrialRecipe
 
 MOST_TRIALS = 200_000
 _Claims = tuple[Expected | None, Expected | None]
@@ -92,6 +92,8 @@ def sweep(
         claims = _read_claims(expect, expect_best, plan.settings, set, macros, let)
         return _warned(_result(folder, plan, claims))
 
+    if LoadedTrial.is_loading:
+        raise InputError('a trial\'s own file may call sweep only under if __name__ == "__main__"')
     argument, values = read_tuning(tune)
     recipe = _recipe(trial, read_seed(0 if seed is None else seed), argument)
     settings = TrialSettings(
@@ -201,7 +203,8 @@ def _read_claims(
             logging.getLogger("ratecalc").warning("Note: %s.", note)
         for index, option in enumerate(("`expect`", "`expect_best`")):
             try:
-                found[index] = expected = (claim := claims[index]) and claim.expected(False)
+                claim = claims[index]
+                found[index] = expected = claim.expected(shrinking=False) if claim else None
             except InputError as error:
                 message = str(error).partition("; give a limit")[0]
                 raise InputError(message.replace("`expect`", option)) from error

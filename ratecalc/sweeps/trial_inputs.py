@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from pkgutil import resolve_name
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -21,13 +22,18 @@ _NOT_USERS = tuple(
     os.path.join(folder, "")
     for folder in (
         *(sysconfig.get_path(name) for name in ("stdlib", "scripts")),
-        Path(__file__).parent.parent,
+        str(Path(__file__).parent.parent),
         *("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share"),
     )
 )
 _INSTALLED = re.compile(r"[/\\](site-packages|dist-packages|__pycache__|\.cache)[/\\]|^<")
 _MOST_DATA_FILES, _MOST_BYTES_HASHED = 1000, 2**26
 _CLASS_CACHES = ("_abc_impl", "__slotnames__", "__firstlineno__", "__dict__", "__weakref__")
+GLOBAL_GENERATORS = {
+    id(resolve_name(name)): name for name in ("numpy.random.mtrand:_rand", "random:_inst")
+}
+"""Each trial seeds them afresh. An object that holds one, as scipy's distributions do, must be
+described and sent by this name, and not with a copy of its state."""
 
 
 def digest(content: bytes) -> str:
@@ -66,8 +72,11 @@ class FilesRead:
         """For a process of the sweep's own, since an audit hook can't be removed."""
 
         def on_event(event: str, arguments: tuple[Any, ...]) -> None:
-            if event == "open" and isinstance(arguments[0], str | os.PathLike):
-                path = os.path.abspath(os.fsdecode(arguments[0]))
+            if event != "open":
+                return
+            file, _, flags = arguments
+            if isinstance(file, str | os.PathLike) and not flags & (os.O_WRONLY | os.O_CREAT):
+                path = os.path.abspath(os.fsdecode(file))
                 has_room = len(self._times) + len(self._opened) < _MOST_DATA_FILES
                 if (has_room or path in self._times) and not path.endswith(".py"):
                     self._opened.update(filter(is_users, [path]))
@@ -130,6 +139,8 @@ class _Describer(pickle._Pickler):
             save([value.co_code, value.co_names, value.co_varnames, [*value.co_consts]])
         elif isinstance(value, set | frozenset):
             save(sorted(map(fingerprint, value)))
+        elif id(value) in GLOBAL_GENERATORS:
+            save(GLOBAL_GENERATORS[id(value)])
         elif isinstance(value, ModuleType):
             save(value.__name__)
         elif isinstance(value, staticmethod | classmethod | property):

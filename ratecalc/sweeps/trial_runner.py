@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import io
 import logging
 import os
 import random
 import sys
+import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -19,7 +23,7 @@ from .cluster import cluster
 from .options import MOST_JOBS_UNASKED
 from .progress import progress_bars
 from .trial_folder import TrialFolder, TrialSettings
-from .trial_inputs import fingerprint, is_users
+from .trial_inputs import GLOBAL_GENERATORS, fingerprint, is_users
 from .trial_processes import attempt_in_child, stop_children
 from .trials import (
     LoadedTrial,
@@ -94,11 +98,15 @@ class TrialRunner:
                 yield from workers(calls)
             return
         threads = ThreadPoolExecutor(self.jobs or min(_cores(), MOST_JOBS_UNASKED))
+        # The report needs it, and this process has only to wait until then.
+        loading = threading.Thread(target=import_module, args=["matplotlib.figure"])
+        loading.start()
         try:
             yield from (future.result() for future in as_completed([*map(threads.submit, calls)]))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             stop_children(sweep)
+            loading.join()
 
 
 @contextmanager
@@ -120,6 +128,15 @@ def _pickled(function: TrialFunction) -> bytes:
     """The function as it is now, if it can be: its module's file may differ, or be out of reach."""
     import cloudpickle  # type: ignore[import-untyped]
 
+    class Sender(cloudpickle.Pickler):
+        def reducer_override(self, value: object) -> object:
+            name = GLOBAL_GENERATORS.get(id(value))
+            return (resolve_name, (name,)) if name else super().reducer_override(value)
+
+    def dumped() -> bytes:
+        Sender(buffer := io.BytesIO()).dump(function)
+        return buffer.getvalue()
+
     module = sys.modules.get(getattr(getattr(function, "func", function), "__module__", ""))
     if (
         module
@@ -129,11 +146,11 @@ def _pickled(function: TrialFunction) -> bytes:
         cloudpickle.register_pickle_by_value(module)
         try:
             with suppress(Exception):  # By name, a worker makes its own lock or open file.
-                return bytes(cloudpickle.dumps(function))
+                return dumped()
         finally:
             cloudpickle.unregister_pickle_by_value(module)
     try:
-        return bytes(cloudpickle.dumps(function))
+        return dumped()
     except Exception as error:
         raise unsendable_trial(error) from error
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ import numpy as np
 
 from ratecalc.curves.best_value import BestValues, best_values
 from ratecalc.curves.cautions import cautions, without_advice
-from ratecalc.curves.curve import Curve, Request
+from ratecalc.curves.curve import Curve, Request, slopes_between
 from ratecalc.curves.expected import Expected
 from ratecalc.curves.points import Points
 from ratecalc.curves.regression import Array, IntervalEstimate, student_quantile
@@ -27,6 +27,7 @@ from .trials import TrialPoint
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_FOLDS = 5
 _DIVERGED = 1000
 """Times the least mean error. The scatter of such errors would drown that near the minimum."""
 _CAP = 1e12
@@ -67,6 +68,11 @@ class TrialSweep(Result):
         return self.curve.interval
 
     @property
+    def local_slopes(self) -> tuple[float, ...]:
+        means = np.array([mean.value for mean in self.mean_errors.values()])
+        return tuple(slopes_between(np.array(self.curve.x), means).tolist())
+
+    @property
     def verdict(self) -> Verdict | None:
         return "inconclusive" if self.expected and self.obstacle else self.curve.verdict
 
@@ -92,12 +98,14 @@ class TrialSweep(Result):
         """Why the slope may not be that of the method, and so gets no verdict."""
         if self.failures_matter:
             return "the trials that failed may have had any error"
-        if left_out := sorted(set(self.settings.sizes) - set(self.errors_by_size)):
-            return f"almost every error is 0 at n = {_listed(left_out)}, which has no logarithm"
+        return next(self._gaps(), None)
+
+    def _gaps(self) -> Iterator[str]:
+        if left_out := sorted(set(self._grids) - set(self.errors_by_size)):
+            yield f"almost every error is 0 at n = {_listed(left_out)}, which has no logarithm"
         sizes = self.best.by_size if self.best else ()
         if edges := [int(size.n) for size in sizes if size.minimum.startswith("at_")]:
-            return f"the best {self.settings.argument} may lie off the grid at n = {_listed(edges)}"
-        return None
+            yield f"the best {self.settings.argument} may lie off the grid at n = {_listed(edges)}"
 
     @cached_property
     def failures_matter(self) -> bool:
@@ -124,8 +132,7 @@ class TrialSweep(Result):
                 f"{first.reason}. "
                 + (bias if self.failures_matter else "None is at or beside a best value.")
             )
-        if self.obstacle and not self.failures_matter:
-            found.append(f"{self.obstacle}, so the slope may be biased.")
+        found += [f"{gap}, so the slope may be biased." for gap in self._gaps()]
         if self.best and self.best.unbracketed:
             found.append(f"some sizes show no best value: {self.best.unbracketed}.")
         own = (without_advice(text) for text in cautions(self.curve))
@@ -171,17 +178,28 @@ class TrialSweep(Result):
     @cached_property
     def errors_by_size(self) -> dict[int, dict[int, float]]:
         """Each seed's error, at the sizes where their mean has a logarithm."""
-        found = {n: by_value.get(0, {}) for n, by_value in self._grids.items()}
-        for size in self.best.by_size if self.best else ():
-            found[int(size.n)] = size.least_by_seed  # type: ignore[assignment]
-            if size.minimum != "bracketed":
-                grid = self._grids[int(size.n)]
-                found[int(size.n)] = _chosen_by_other_seeds([grid[value] for value in size.values])
+        found = {n: dict(by_value.get(0, {})) for n, by_value in self._grids.items()}
+        if self.settings.argument:
+            for n, seed, error in self._scored_on_other_seeds():
+                found[n][seed] = error
         return {
             n: errors
             for n, errors in found.items()
             if errors and np.count_nonzero([*errors.values()]) >= min(len(errors), 2)
         }
+
+    def _scored_on_other_seeds(self) -> Iterator[tuple[int, int, float]]:
+        """Each seed's error at the value that others find best, so its luck can't choose it."""
+        folds = min(self.settings.seeds, _FOLDS)
+        for fold in range(folds):
+            others = (trial for trial in self._candidates if trial[2] % folds != fold)
+            for size in best_values(others).by_size:
+                nearest = int(np.argmin(np.abs(np.log(size.values) - math.log(size.best.value))))
+                # What the others gain by the step from the grid to the minimum between its points.
+                gain = size.least_error.value / size.errors[nearest] if size.errors[nearest] else 1
+                for seed, error in self._grids[int(size.n)][size.values[nearest]].items():
+                    if seed % folds == fold:
+                        yield int(size.n), seed, error * gain
 
     @cached_property
     def has_zeros(self) -> bool:
@@ -205,8 +223,9 @@ class TrialSweep(Result):
     def mean_errors(self) -> dict[int, IntervalEstimate]:
         """What the slope is fitted to, at each size."""
         points, found = self.curve.points, {}
-        for n, mean in zip(self.errors_by_size, self.curve.errors, strict=True):
+        for n in self.errors_by_size:
             logs = np.log(points.values[points.x == n])
+            mean = math.exp(logs.mean())
             found[n] = IntervalEstimate(mean, None)
             if len(logs) > 1:
                 margin = student_quantile(len(logs) - 1) * logs.std(ddof=1) / math.sqrt(len(logs))
@@ -217,22 +236,6 @@ class TrialSweep(Result):
 
 def _listed(sizes: Iterable[int]) -> str:
     return ", ".join(map(str, sizes))
-
-
-def _chosen_by_other_seeds(columns: list[dict[int, float]]) -> dict[int, float]:
-    """Each seed's error at the value that is best for the rest, so its luck can't choose it."""
-    totals = [(math.fsum(column.values()), column) for column in columns]
-
-    def error_of(seed: int) -> float:
-        def mean_of_rest(pair: tuple[float, Mapping[int, float]]) -> float:
-            total, column = pair
-            return (total - column[seed]) / (len(column) - 1) if len(column) > 1 else math.inf
-
-        return min((pair for pair in totals if seed in pair[1]), key=mean_of_rest)[1][seed]
-
-    return {
-        seed: error_of(seed) for seed in sorted({seed for column in columns for seed in column})
-    }
 
 
 def _pseudo_values(errors: Array) -> Array:

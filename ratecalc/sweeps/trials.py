@@ -72,11 +72,18 @@ class TrialRecipe:
 
 
 class LoadedTrial:
+    is_loading = False
+    """A file that starts a sweep as it is loaded would start processes without end."""
+
     def __init__(self, recipe: TrialRecipe, function: TrialFunction | None = None) -> None:
         """Without `function`, this takes over the process, and loads the one in `recipe`."""
         self._recipe = recipe
         self._files = FilesRead(recipe.home, recipe.began, getattr(function, "__module__", None))
-        self._function = self._load() if function is None else function
+        if function is None:
+            LoadedTrial.is_loading = True
+            function = self._load()
+            LoadedTrial.is_loading = False
+        self._function = function
         self._require_arguments()
 
     def attempt(self, point: TrialPoint) -> TrialOutcome:

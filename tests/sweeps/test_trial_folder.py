@@ -95,7 +95,7 @@ class Model:
 @cache
 def helper(n): return 1 / n if n < 5 else helper(n - 1)
 def inner(n, rng, scale): return [SIGMA * helper(n) * Model().size * DATA[0] for _ in NAMES], lock
-trial = partial(inner, scale=7)
+trial = partial(inner, scale=7, draw=np.random.rand)
 """
 
 
@@ -107,6 +107,7 @@ def from_cell(text, name="<cell 1>"):
 
 def test_a_notebooks_function_is_known_by_all_that_it_uses():
     known = from_cell(CELL)
+    np.random.rand()
     assert from_cell("\n# run again\nunused = 1" + CELL, "<cell 9>") == known
     edits = [("1.0", "2.0"), ('"c"', '"d"'), ("3.0", "4.0"), ("= 2", "= 3"), ("+ 1", "+ 2")]
     edits += [("1 / n", "1 * n"), ("=7", "=8"), ("DATA[0]", "DATA[1]")]

@@ -119,6 +119,7 @@ def test_a_change_to_any_file_that_was_read_is_refused():
             "my.py:f",
             r"loading the trial ended its process \(exit status 4",
         ),
+        ("import ratecalc; ratecalc.sweep('my.py:f')", "my.py:f", "only under if __name__"),
         ("def f(n, rng, h): pass", "my.py:f", "`tune` gives values"),
     ],
 )
@@ -130,7 +131,8 @@ def test_a_file_that_can_not_be_used(text, name, message):
 
 def test_a_notebooks_closure_gives_the_same_in_other_processes():
     names = {"__name__": "__main__"}
-    exec("import numpy as np\ndef make(p): return lambda n, rng: np.random.rand() / n**p", names)
+    # `rand` holds numpy's global generator, of which a worker must not get a copy.
+    exec("from numpy.random import rand\ndef make(p): return lambda n, rng: rand() / n**p", names)
     trial = names["make"](0.5)
     assert sweep(trial, jobs=2, out="two") == sweep(trial)
     lock = threading.Lock()

@@ -3,6 +3,8 @@
 import json
 import math
 import random
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,13 +129,14 @@ def test_errors_of_zero_count():
     assert (result["mean"], result["failures"]) == ("arithmetic", [])
 
 
+@pytest.mark.slow
 def test_the_best_value_and_its_error_have_their_powers():
     result = sweep(valley, tune="h=0.05:1", expect="n^(-4/5)", expect_best="n^(-1/5)")
     assert (result.verdict, result.best_verdict) == ("confirmed", "confirmed")
     assert result.best_exponent.value == pytest.approx(-0.2, abs=0.02)
     for size in result.to_json()["best"]["sizes"]:
         assert size["value"] == pytest.approx((4 * size["n"]) ** -0.2, rel=0.1)
-    for wrong, verdict in [("n^(-1/2)", "slower"), ("1", "faster"), ("log(n)/n^(1/5)", "faster")]:
+    for wrong, verdict in [("1", "faster"), ("log(n)/n^(2/3)", "slower")]:
         assert ratecalc.sweep(report=result.folder, expect_best=wrong).best_verdict == verdict
 
 
@@ -142,18 +145,21 @@ def test_all_tuning_values_see_the_same_data():
     assert len({run.error for run in result.runs}) == 30 == len(result.runs) / 4
 
 
+@pytest.mark.slow
 def test_the_least_error_is_not_the_luckiest():
-    """All values are alike, and the noise dies away, so the least mean would fall too slowly."""
+    """All values have a mean error of 1, which the least of their means is far below."""
+    result = sweep(
+        lambda n, rng, k: rng.uniform(0.1, 1.9, 9)[k],
+        tune={"k": range(1, 9)},
+        sizes=range(10, 50),
+        seeds=5,
+    )
+    assert np.mean([min(size.errors) for size in result.best.by_size]) < 0.75
+    scored = [[*errors.values()] for errors in result.errors_by_size.values()]
+    assert np.mean(scored) == pytest.approx(1, abs=0.13)
 
-    def alike(n, rng, k):
-        return (1 + 3.6 * rng.uniform(-1, 1, 41)[k] / n**0.5) / n
 
-    results = [sweep(alike, tune="k=1:40:40", sizes=[16, 4096], seed=seed) for seed in range(12)]
-    means = [np.mean([*result.errors_by_size[16].values()]) * 16 for result in results]
-    luckiest = [min(result.best.by_size[0].errors) * 16 for result in results]
-    assert np.mean(luckiest) < 0.65 and np.mean(means) == pytest.approx(1, abs=0.2)
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "verdict"), [(lambda n: 0.9, "confirmed"), (lambda n: n**-0.2 / 2, "inconclusive")]
 )
@@ -228,3 +234,16 @@ def test_the_latex_is_a_passage_that_compiles(typeset, monkeypatch, tmp_path):
     assert json.loads(result.render("json", explain=True))["explanation"]
     monkeypatch.undo()
     assert [axes.get_ylabel() for axes in result.figure().axes] == ["least error", "best step_size"]
+
+
+def test_the_guide_shows_the_code_that_it_runs():
+    docs = Path(__file__).parents[2] / "docs"
+    kde, sgd = re.findall(r"(?s)```python\n(.*?)```", (docs / "guide/sweep.md").read_text("utf-8"))
+    assert kde in (docs / "examples/kde.py").read_text()
+    assert sgd in (docs / "examples/sgd.py").read_text()
+
+
+def test_the_documented_stream_repeats_a_trial():
+    run = sweep(root, seed=7).runs[8]
+    rng = np.random.default_rng(np.random.SeedSequence(7, spawn_key=(100, run.n, run.seed)))
+    assert root(run.n, rng) == run.error

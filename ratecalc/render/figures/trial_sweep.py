@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from ratecalc.render.views.experiments.trial_paper import plots
 from ratecalc.sweeps.trial_sweep import TrialSweep
 
-from .style import GUIDE, MEASURED, PaperFigure, tidy
+from .style import GUIDE, MEASURED, PaperFigure, tidy, write_text
 
 
 def draw(result: TrialSweep) -> Figure:
@@ -31,7 +31,8 @@ def draw(result: TrialSweep) -> Figure:
             elif expected:
                 label = f"expected {expected.power:.3f}: {verdict}"
                 axes.plot(trace.x, trace.y, "--", color=GUIDE, linewidth=1, label=label)
-        axes.set(xlabel=plot.x_label, ylabel=plot.y_label)
+        axes.set_xlabel(plot.x_label)
+        write_text(axes.yaxis.label, plot.y_label)
         if len(plot.traces) > 1:
             axes.legend(frameon=False, fontsize="small")
         tidy(axes)

@@ -80,7 +80,7 @@ class _Axis:
             ends = 10**self.low, 10**self.high
         if len(values) < 2:
             values = within(MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(*ends))
-        return [(self.place(value), decimal(value, 10).latex) for value in values]
+        return [(self.place(value), decimal(value, 7).latex) for value in values]
 
 
 def _picture(plot: Plot, width: int, height: int, escape: Callable[[Line], str]) -> Iterator[str]:

@@ -27,6 +27,7 @@ from ratecalc.render.document import (
     say,
 )
 from ratecalc.render.exhibits import Exhibit, Plot, Trace, references, with_variables
+from ratecalc.render.figures.style import shortened
 from ratecalc.render.views.experiments.phrases import exclusion, fixed
 
 from .slope import (
@@ -128,7 +129,7 @@ def caveats(warnings: Sequence[str]) -> list[Inline]:
 
 def _further_findings(curve: Curve) -> list[Inline]:
     text: list[Inline] = []
-    for label, value in findings(curve):
+    for label, value in findings(curve) if curve.has_slope else ():
         first, *rest = inlines(label)
         if first not in ("slope", "shape"):
             opening = _OPENINGS.get(str(first), f"The {first}")
@@ -155,7 +156,7 @@ def _curves_table(result: LearningCurves) -> Exhibit:
             slope = [fixed(curve.slope), " (bends)" * (curve.shape in BENT)]
         expected = curve.question.expected
         judged: list[Line] = [fixed(expected.power), str(curve.verdict)] if expected else ["", ""]
-        return [curve.name, slope, ends(curve.interval), *judged][: len(header)]
+        return [shortened(curve.name), slope, ends(curve.interval), *judged][: len(header)]
 
     header = ["", "slope", "95% interval"]
     header += ["expected", "verdict"] * any(curve.verdict for curve in result.curves)

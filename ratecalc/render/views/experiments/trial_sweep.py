@@ -69,7 +69,7 @@ def sizes_table(result: TrialSweep) -> Tabular:
     argument = result.settings.argument
     header = ["n", f"{error_name(result)} ({mean_name(result)})", "local slope"]
     header += [f"best {argument}"] * bool(argument) + ["failed"] * bool(result.failures)
-    local = dict(zip(result.curve.x[1:], result.curve.local_slopes, strict=True))
+    local = dict(zip(result.curve.x[1:], result.local_slopes, strict=True))
     best = {size.n: size for size in result.best.by_size} if result.best else {}
     rows: list[list[Line]] = []
     for n in result.settings.sizes:
@@ -89,7 +89,7 @@ def sizes_table(result: TrialSweep) -> Tabular:
 def slope_reason(result: TrialSweep) -> str:
     curve = result.curve
     if result.obstacle:
-        alone = f"The figures above alone would give: {curve.verdict}."
+        alone = f"Were that ignored, it would be: {curve.verdict}."
         return f"No verdict is safe, since {result.obstacle}. {alone}"
     plain = curve.disagreeing_without_log
     return (
@@ -133,9 +133,8 @@ def method(result: TrialSweep) -> list[Block]:
         )
     tuning = (
         " All tuning values share that seed's stream. The best value is the minimum of a smooth "
-        "curve through the mean errors near the least, and the least error is read from that "
-        "curve, not from the luckiest value. Where a size shows no minimum, each seed is scored "
-        "at the value that is best for the others."
+        "curve through the mean errors near the least. The seeds are split into up to five groups, "
+        "and each is scored at the value that the others find best, so luck can't lower the error."
     )
     return [say(fit, tuning * bool(result.settings.argument))]
 
@@ -173,7 +172,9 @@ def _failures(result: TrialSweep) -> list[Block]:
     if not rows:
         return []
     count = f"{len(result.failures)} of {len(result.failures) + len(result.runs)} trials failed"
-    more = "; the JSON lists them all" * (len(rows) > _MOST_FAILURES)
+    more = f"; the JSON has all, and here are the first {_MOST_FAILURES}" * (
+        len(rows) > _MOST_FAILURES
+    )
     return [say(f"{count}{more}:"), Tabular(rows[:_MOST_FAILURES])]
 
 
@@ -186,7 +187,7 @@ def as_json(result: TrialSweep) -> dict[str, Any]:
         content["best"] = _best_json(result)
     return content | {
         "mean": "arithmetic" if result.has_zeros else "geometric",
-        "local_slopes": list(curve.local_slopes),
+        "local_slopes": list(result.local_slopes),
         "shape": curve.shape,
         "log_power": curve.question.log_power,
         "warnings": list(result.warnings),
@@ -218,7 +219,7 @@ def _best_json(result: TrialSweep) -> dict[str, Any]:
     content: dict[str, Any] = {
         "argument": result.settings.argument,
         "exponent": exponent and exponent.value,
-        "interval": _ends(exponent and exponent.interval),
+        "interval": _ends(exponent.interval) if exponent else None,
     }
     if expected:
         content |= {"verdict": result.best_verdict, "predicted": expected.power}
