@@ -25,7 +25,7 @@ from .assumptions import SIGNS, Assumptions, Relation, is_rational
 from .growth import Scale
 from .order import Tower
 from .regimes import Answer, Regime, regimes
-from .scalars import Sample, Undefined
+from .scalars import MAX_DEGREE, Sample, Undefined
 from .series import Expander
 from .signs import Signs
 
@@ -117,11 +117,13 @@ class ConstantSigns(Signs):
 
     def _stand_in(self, part: sympy.Expr) -> sympy.Expr:
         """The part in parameters: log(N) is one, and exp(b) is 1 more than one."""
-        if isinstance(part, sympy.exp) or part.is_Pow:
+        if isinstance(part, sympy.exp) or part.is_Pow or part == sympy.E:
             base, exponent = part.as_base_exp()
             way = self.evident(base - 1) * self.evident(exponent)
             if way and not (part.is_Pow and exponent.is_Rational):
-                return (1 + self._named(base ** (way * exponent) - 1)) ** way
+                times = abs(exponent.as_coeff_Mul()[0].p)
+                times = way * (times if times <= MAX_DEGREE else 1)
+                return (1 + self._named(base ** (exponent / times) - 1)) ** times
         if way := self.evident(part):
             return way * self._named(way * part)
         raise Undecided(f"whether {plain(part)} > 0 is not known")

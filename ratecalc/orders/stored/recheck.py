@@ -139,7 +139,13 @@ def _replays(stored: dict[str, Any]) -> Iterator[tuple[str, Callable[[], None]]]
     )
     problem = Problem(given, variables, NO_LARGE, tuple(limits))
     subject = f"the minimum of {plain(given)} over {', '.join(names)}"
-    cases = stored.get("cases") or []
+    cases = [  # with no proof of a rate, `certificate` repeats that of the minimum
+        case | {"certificate": []}
+        if case["certificate"] == [case.get("minimum_certificate")]
+        else case
+        for case in stored.get("cases") or ()
+    ]
+    stored = stored | {"cases": cases}
     kinds = {case.get("minimum_certificate", {}).get("kind") for case in cases}
     if by_calculus := kinds.intersection(CALCULUS_KINDS):
         from .minima import replay_minima
@@ -174,7 +180,7 @@ def _replay_tail(
 ) -> None:
     """Logs are taken afresh, and the certificate is for what they give."""
     tail = reduced_tail(problem, assumed, bases, stored["tail"]["minimised_first"])
-    reduced = tail.logs.problem
+    reduced, assumed = tail.logs.problem, tail.logs.given(assumed)
     replay = partial(replay_uniform, reduced, assumed, stored["uniform"], within=within, tail=tail)
     in_every_regime(replay, exponent_assumptions(reduced, assumed))
 

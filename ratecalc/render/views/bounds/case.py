@@ -257,7 +257,7 @@ def as_json(case: Case, large: sympy.Symbol) -> dict[str, Any]:
         "exact": case.constants.is_exact,
         "approached_at": _formulas(case.constants.approached_at, large),
     }
-    return {
+    content: dict[str, Any] = {
         "when": json_values.expression(case.when),
         "outcome": case.outcome,
         "reason": case.reason or None,
@@ -280,6 +280,9 @@ def as_json(case: Case, large: sympy.Symbol) -> dict[str, Any]:
         "certificate": [proof.as_json(argument) for argument in case.certificate],
         "reducible": case.reducible and as_json(case.reducible, large),
     }
+    if case.minimum and not case.certificate:
+        content["certificate"] = [content["minimum_certificate"]]
+    return content
 
 
 def _formulas(named: Mapping[str, sympy.Expr], large: sympy.Symbol) -> dict[str, Any]:
