@@ -161,7 +161,7 @@ def _ranking(*pair: sympy.Expr, scale: Scale) -> Ranking:
 
 
 def _by_logs(first: sympy.Expr, second: sympy.Expr, n: sympy.Symbol, signs: Signs) -> Ranking:
-    """For irrational exponents, towers of exponentials, and exponents that need a deep expansion."""
+    """For irrational exponents, towers of exponentials, and exponents with a deep expansion."""
     from .algebra.transseries import Asymptotics, exponential
     from .proof.growth_checker import largest_log
     from .scales.notation import neat

@@ -21,7 +21,7 @@ from ratecalc.orders.algebra.constant_field import ConstantField
 from ratecalc.orders.algebra.transseries import BOUNDED, Asymptotics, Transmonomial
 
 from .checker import InvalidCertificate
-from .spans import Axis
+from .spans import Axis, put
 
 MAX_TERMS = 12
 
@@ -34,9 +34,10 @@ class Stretch:
     index: int
     """Of the term that is large here, or with `is_excluded`, of the constraint that is broken."""
     is_excluded: bool = False
-    term: sympy.Expr = field(default=sympy.S.One, compare=False)
+    by_parts: bool = False
+    """Whether each part of the term's log is bounded alone. Otherwise the log is monotone."""
     direction: int | None = field(default=None, compare=False)
-    """With `term`, this words the proof. The checker reads neither."""
+    """Of the log. This words the proof, and the checker does not read it."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,11 @@ class CrossingCertificate:
     slack: sympy.Expr = sympy.S.One
     stretches: tuple[Stretch, ...] = ()
     rounding: int | None = None
-    """For a choice that grows: 1 or -1 if it may be rounded up or down to a whole number, else 0."""
+    """For a choice that grows: 1 or -1 if it may be rounded up or down, and else 0."""
     constant: sympy.Expr = sympy.S.Zero
     """A constant term of the bound. All the above is for the rest."""
+    logs: tuple[sympy.Expr, ...] = field(default=(), compare=False)
+    """Of the terms. These word the proof, and the checker works out its own."""
 
 
 def summands(
@@ -137,7 +140,7 @@ def _unrounded(log: sympy.Expr, varying: Sequence[sympy.Symbol]) -> sympy.Expr:
 
 
 class LogBound:
-    """The logs of a bound's terms. Each of `gaps` is a constraint's larger side less its smaller."""
+    """The logs of a bound's terms. A gap is a constraint's larger side less its smaller."""
 
     def __init__(
         self, formula: sympy.Expr, gaps: Sequence[sympy.Expr], x: sympy.Symbol, large: Asymptotics
@@ -147,7 +150,7 @@ class LogBound:
         self.axis = Axis(x, large.field.signs, large.large, large.sign)
         self.terms = summands(formula, varying, large.field)
         self.logs = [log_of_term(term, varying, large.field).xreplace(ties) for term in self.terms]
-        self.at = cache(lambda formula, point: formula.xreplace({x: point}))
+        self.at = cache(lambda formula, point: put(formula, x, point))
 
     def is_allowed(self, point: sympy.Expr) -> bool:
         sign = self.large.sign
@@ -172,7 +175,10 @@ class LogBound:
             for term, log in zip(self.terms, self.logs, strict=True):
                 if not _is_positive(term, (self.x, self.large.large)):
                     span.smooth(log)  # so the term is positive, and can be left out
-            floor = span.least(span.smooth(self.logs[stretch.index]))
+            log = span.smooth(self.logs[stretch.index])
+            if not stretch.by_parts and span.direction(log) is None:
+                return False
+            floor = span.least_by_parts(log) if stretch.by_parts else span.least(log)
         return floor != -sympy.oo and self.large.divergence(floor - exponent, slack) >= 0
 
     def survives_rounding(self, proof: CrossingCertificate, slack: Transmonomial) -> bool:

@@ -60,7 +60,7 @@ class GrowthCertificate:
 
 
 def inverse(formula: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
-    """The x at which a formula that holds it once may take the value. The caller must confirm it."""
+    """The x at which a formula that holds it once may take the value. It is only a guess."""
     moving = [part for part in formula.args if part.has(x)]
     if formula == x or len(moving) != 1:
         return value if formula == x else sympy.nan

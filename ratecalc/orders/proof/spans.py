@@ -6,6 +6,7 @@ Everything is strict and is for the open interval. None means that it was not sh
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import product
 from math import prod
@@ -21,6 +22,17 @@ from ratecalc.orders.algebra.transseries import Asymptotics
 _DERIVATIVES = 3
 """How deep a sign may rest on the signs of derivatives."""
 _NO_VALUE = (sympy.zoo, sympy.nan, sympy.oo, -sympy.oo)
+
+
+def put(formula: sympy.Expr, x: sympy.Symbol, point: sympy.Expr) -> sympy.Expr:
+    """The formula at a point. sympy's own attempts to simplify a log or exp of a sum are slow."""
+    if formula == x or not formula.has(x):
+        return point if formula == x else formula
+    parts = [put(part, x, point) for part in formula.args]
+    is_left = (formula.is_Function and not parts[0].is_Atom) or isinstance(
+        formula, sympy.Max | sympy.Min
+    )
+    return formula.func(*parts, evaluate=False) if is_left else formula.func(*parts)
 
 
 class Axis:
@@ -91,9 +103,7 @@ class Axis:
         return formula if end == sympy.oo else formula.xreplace({self.x: end + side / self.x})
 
     def limit(self, formula: sympy.Expr, end: sympy.Expr, side: int) -> sympy.Expr:
-        if end not in (0, sympy.oo) and not (value := formula.xreplace({self.x: end})).has(
-            *_NO_VALUE
-        ):
+        if end not in (0, sympy.oo) and not (value := put(formula, self.x, end)).has(*_NO_VALUE):
             return value
         lead = self.growing.lead(self.near(formula, end, side))
         if lead is None or (trend := self.growing.trend(lead[1])) < 0:
@@ -144,13 +154,17 @@ class Span:
         if (way := self._direction(formula, depth)) is not None:
             end, side = (self.low, 1) if way > 0 else (self.high, -1)
             return self.axis.limit(formula, end, side)
-        if len(pieces := self.axis.pieces(formula)) > 1:
-            return _total([self.least(weight * moving, depth) for weight, moving in pieces])
+        if len(self.axis.pieces(formula)) > 1:
+            return self.least_by_parts(formula, depth)
         sign = self._sign(formula, depth)
         if sign is None or sign > 0 or not formula.is_Mul:
             return sympy.S.Zero if sign == 1 else -sympy.oo
         sizes = [self.least(-(self._sign(f, depth) or 0) * f, depth) for f in formula.args]
         return -sympy.oo if -sympy.oo in sizes else -sympy.Mul(*(-size for size in sizes))
+
+    def least_by_parts(self, formula: sympy.Expr, depth: int = _DERIVATIVES) -> sympy.Expr:
+        pieces = self.axis.pieces(formula)
+        return _total([self.least(weight * moving, depth) for weight, moving in pieces])
 
     def _find_sign(self, formula: sympy.Expr, depth: int) -> int | None:
         if not formula.has(self.x):
@@ -172,13 +186,27 @@ class Span:
         signs = [self._sign(term, depth) for term in terms]
         if len({*signs}) < 2 and None not in signs:
             return signs[0] if signs else 0
-        for sign, parts in self._quotients(terms, signs) if depth else ():
+        at_ends = self._signs_at_ends(total) if depth else {1, -1}
+        for sign, parts in self._quotients(terms, signs):
+            if -sign in at_ends:
+                continue
             floor = _total([self.least(part, depth - 1) for part in parts])
-            if floor != -sympy.oo and (floor_sign := self.axis.sign(floor)) >= 0:
-                # A part that is strictly monotone stays above its value at an end.
-                if floor_sign or any(self._direction(part, depth - 1) for part in parts):
-                    return sign
+            if floor == -sympy.oo or (floor_sign := self.axis.sign(floor)) < 0:
+                continue
+            # A part that is strictly monotone stays above its value at an end.
+            if floor_sign or any(self._direction(part, depth - 1) for part in parts):
+                return sign
         return None
+
+    def _signs_at_ends(self, formula: sympy.Expr) -> set[int]:
+        """These only spare the search for a sign that can't be proved."""
+        axis, found = self.axis, set()
+        for end in (self.low, self.high):
+            with suppress(Undecided):
+                is_open = end in (0, sympy.oo)
+                near = axis.near(formula, end, 1) if is_open else put(formula, self.x, end)
+                found.add((axis.growing.sign if is_open else axis.sign)(near))
+        return found
 
     def _quotients(
         self, terms: list[sympy.Expr], signs: list[int | None]

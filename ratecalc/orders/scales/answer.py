@@ -13,7 +13,7 @@ from ratecalc.errors import InputError, Undecided
 from ratecalc.orders.algebra.assumptions import Assumptions
 from ratecalc.orders.algebra.constant_field import ConstantField, irrational_regimes
 from ratecalc.orders.algebra.order import Order
-from ratecalc.orders.algebra.scalars import Sample
+from ratecalc.orders.algebra.scalars import Sample, time_limit
 from ratecalc.orders.algebra.signs import Signs
 from ratecalc.orders.algebra.transseries import Asymptotics, Transmonomial, exponential
 from ratecalc.orders.problem import Problem
@@ -30,13 +30,15 @@ from ratecalc.orders.solve.case import Case, Minimum
 from .crossing import find_crossing
 from .notation import neat
 
+MAX_SECONDS = 10
+
 
 def crossing_cases(problem: Problem, assumptions: Assumptions) -> tuple[Case, ...]:
     """In each regime an answer from here, or else one in orders. Empty if there is neither."""
     earlier: list[Case] = []
 
     def at_sample(sample: Sample) -> Case:
-        """An order says more where the rate is constant, or where it speaks of the rest of a bound."""
+        """Orders say more of a constant rate, and of the rest beside a constant term."""
         found: list[tuple[Case, Sample]] = []
         for method in (partial(by_crossing, earlier=earlier), answer):
             apart = _copy(sample)
@@ -54,9 +56,17 @@ def crossing_cases(problem: Problem, assumptions: Assumptions) -> tuple[Case, ..
         sample.signs |= apart.signs
         return case
 
-    with suppress(Undecided, InputError):
+    with suppress(Undecided, InputError), time_limit(MAX_SECONDS):
         if len(problem.variables) == 1:
             cases = cases_of(irrational_regimes(at_sample, assumptions))
+            answers = [
+                (c.minimum.terms, c.minimum.certificate.slack, *c.minimiser.values())
+                for c in cases
+                if c.minimum and not c.rate
+            ]
+            if len({*answers}) < len(answers):  # a later proof may cover the earlier regimes too
+                earlier.reverse()
+                cases = min(cases, cases_of(irrational_regimes(at_sample, assumptions)), key=len)
             return cases if any(case.minimum for case in cases) else ()
     return ()
 
@@ -100,7 +110,12 @@ def by_crossing(problem: Problem, sample: Sample, earlier: list[Case]) -> Case:
                 proved_case(problem, case.minimum.certificate, sample)
                 return case
     found = _found(problem, sample)
-    if found.minimum and found.minimum.claim != "log expansion":
+    # With exp(-m^a), a proof for the log alone would also pass where the order can be had.
+    is_rough = found.minimum and found.minimum.claim == "log expansion"
+    if not (
+        is_rough
+        and any(p.exp.free_symbols - problem.varying for p in problem.formula.atoms(sympy.Pow))
+    ):
         earlier.append(found)
     return found
 
@@ -199,16 +214,20 @@ def proved_case(problem: Problem, proof: CrossingCertificate, sample: Sample) ->
 
 
 def worded(proof: CrossingCertificate, bound: LogBound) -> CrossingCertificate:
-    """With each stretch's term, and whether that rises or falls there."""
+    """With the logs of the terms, and whether each stretch's rises or falls there."""
     stretches, start = [], sympy.S.Zero
     for stretch in proof.stretches:
         if not stretch.is_excluded:
             span, log = bound.axis.span(start, stretch.end), bound.logs[stretch.index]
-            way = None if start == stretch.end else span.direction(span.smooth(log))
-            stretch = replace(stretch, term=bound.terms[stretch.index], direction=way)
+            way = (
+                None
+                if start == stretch.end or stretch.by_parts
+                else span.direction(span.smooth(log))
+            )
+            stretch = replace(stretch, direction=way)
         stretches.append(stretch)
         start = stretch.end
-    return replace(proof, stretches=tuple(stretches))
+    return replace(proof, stretches=tuple(stretches), logs=tuple(bound.logs))
 
 
 def order_of(monomial: Transmonomial, large: Asymptotics) -> Order | None:

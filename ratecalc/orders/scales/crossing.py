@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cmp_to_key, reduce
+from functools import cmp_to_key, partial, reduce
 from itertools import combinations, product
 
 import sympy
@@ -30,8 +30,17 @@ def find_crossing(bound: LogBound) -> CrossingCertificate:
         if _shown(bound.vanishes_at, end):
             return CrossingCertificate(end, -sympy.oo)
     moving = [log for log in bound.logs if log.has(bound.x)]
-    crossings = _roots_of([a - b for a, b in combinations(bound.logs, 2)], bound)
-    turns = _roots_of([bound.axis.slope(v) for log in moving for v in _variants(log)], bound)
+    # A term that is free of x decides the choice only if the others can vanish together.
+    is_open = len(moving) < 2 or any(
+        all(_shown(_vanishes, log, end, bound) for log in moving) for end in (0, sympy.oo)
+    )
+    crossings = [
+        root
+        for a, b in combinations(bound.logs if is_open else moving, 2)
+        for root in _roots_of([a - b], bound, partial(_is_a_dip, a, b, moving, bound))
+    ]
+    slopes = [bound.axis.slope(variant) for log in moving for variant in _variants(log)]
+    turns = _roots_of(slopes, bound, lambda _: True)
     corners = (a - b for log in moving for m in _extremes(log) for a, b in combinations(m.args, 2))
     limits = _roots_of([*bound.gaps, *corners], bound)
     candidates = [
@@ -80,6 +89,28 @@ def _shown(test: Callable[..., int], *arguments: object) -> bool:
     return False
 
 
+def _vanishes(log: sympy.Expr, end: sympy.Expr, bound: LogBound) -> bool:
+    return bound.axis.growing.divergence(bound.axis.near(log, end, 1)) < 0
+
+
+def _is_a_dip(
+    a: sympy.Expr, b: sympy.Expr, logs: Sequence[sympy.Expr], bound: LogBound, point: sympy.Expr
+) -> bool:
+    """False if, to first order, two terms cross going the same way or well below a third."""
+    large = bound.large
+    with suppress(Undecided):
+        slopes = [large.lead(bound.at(bound.axis.slope(log), point)) for log in (a, b)]
+        if slopes[0] and slopes[1]:
+            if large.sign(slopes[0][0] * slopes[1][0]) > 0:
+                return False
+            for other in (log for log in logs if log not in (a, b)):
+                lead = large.lead(bound.at(other - a, point))
+                own = large.lead(bound.at(bound.axis.slope(other - a), point))
+                if lead and own and large.sign(lead[0]) > 0 and large.compare(lead[1], own[1]) >= 0:
+                    return False
+    return True
+
+
 def _extremes(formula: sympy.Expr) -> list[sympy.Expr]:
     return sorted(formula.atoms(sympy.Max, sympy.Min), key=sympy.default_sort_key)
 
@@ -91,11 +122,15 @@ def _variants(formula: sympy.Expr) -> list[sympy.Expr]:
     return [formula.xreplace(dict(zip(extremes, pick, strict=True))) for pick in picks]
 
 
-def _roots_of(formulas: Sequence[sympy.Expr], bound: LogBound) -> list[Root]:
+def _roots_of(
+    formulas: Sequence[sympy.Expr],
+    bound: LogBound,
+    is_wanted: Callable[[sympy.Expr], bool] | None = None,
+) -> list[Root]:
     found: list[Root] = []
     for variant in (v for formula in formulas for v in _variants(formula) if v.has(bound.x)):
         with suppress(Undecided):
-            found.extend(roots(variant, bound))
+            found.extend(roots(variant, bound, is_wanted))
     return list(dict.fromkeys(found))
 
 
@@ -149,7 +184,7 @@ def _cover(
         yield from (Stretch(end, index, True) for index in range(len(bound.gaps)) if start != end)
         for index, log in enumerate(bound.logs):
             if _shown(is_high, log, start) and _shown(is_high, log, end):
-                yield Stretch(end, index)
+                yield from (Stretch(end, index, by_parts=way) for way in (False, True))
 
     def longest(start: sympy.Expr, later: Sequence[sympy.Expr]) -> Stretch | None:
         tries = [stretch for end in reversed(later) for stretch in options(start, end)]

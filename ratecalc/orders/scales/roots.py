@@ -5,7 +5,7 @@ Nothing here is trusted. A root is only a point for the checker to try.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -33,12 +33,20 @@ class Root:
     """The order of the formula at the last guess, if that is not bounded."""
 
 
-def roots(formula: sympy.Expr, bound: LogBound) -> Iterator[Root]:
-    """Each is sought as a sum of terms in x, in 1/x, or in the log or log log of either."""
+def roots(
+    formula: sympy.Expr, bound: LogBound, is_wanted: Callable[[sympy.Expr], bool] | None = None
+) -> Iterator[Root]:
+    """Each is sought as a sum of terms in x, in 1/x, or in the log or log log of either.
+
+    `is_wanted` may turn a root down by its leading term. Without it, an exact root is preferred.
+    """
     x = bound.x
-    if len(bound.axis.pieces(formula)) < 2 and not formula.atoms(sympy.log):
+    count = len(bound.axis.pieces(formula))
+    if count < 2 and not formula.atoms(sympy.log):
         return
     charts, logs = [x, 1 / x], [log for log in formula.atoms(sympy.log) if log.has(x)]
+    if logs and count > 2 and not formula.has(bound.large.large):
+        return  # the root is a constant with no closed form
     charts += [sympy.exp(x), sympy.exp(-x)] * bool(logs)
     if any(inner.has(x) for log in logs for inner in log.args[0].atoms(sympy.log)):
         charts += [sympy.exp(sympy.exp(x)), sympy.exp(-sympy.exp(x))]
@@ -50,7 +58,9 @@ def roots(formula: sympy.Expr, bound: LogBound) -> Iterator[Root]:
             if guess not in tried:
                 tried.add(guess)
                 with suppress(Undecided):
-                    root = _refined(opened, guess, bound)
+                    if is_wanted and chart in charts[:2] and not is_wanted(chart.subs(x, guess)):
+                        continue
+                    root = _refined(opened, guess, bound, tries_exact=not is_wanted)
                     points = (
                         [chart.xreplace({x: y}) for y in ys] for ys in (root.guesses, root.bracket)
                     )
@@ -103,7 +113,7 @@ def _inverse(monomial: Transmonomial, size: sympy.Expr, bound: LogBound) -> symp
 def _rescaled(
     guess: sympy.Expr, shapes: Sequence[Term], own: Transmonomial, bound: LogBound
 ) -> Iterator[sympy.Expr]:
-    """The multiples of a guess at which all the largest pieces cancel, if its own are among them."""
+    """The multiples of a guess at which the largest pieces cancel, if its own are among them."""
     large, field, written = bound.large, bound.large.field, bound.axis.growing.expression
     leads = [(large.lead(a * bound.at(written(shape), guess)), shape) for a, shape in shapes]
     top = next(lead[1] for lead, shape in leads if lead and shape == own)
@@ -126,12 +136,14 @@ def _rescaled(
         yield from (_leading(k ** (1 / step) * guess, large) for k in options if large.sign(k) > 0)
 
 
-def _refined(formula: sympy.Expr, guess: sympy.Expr, bound: LogBound) -> Root:
+def _refined(formula: sympy.Expr, guess: sympy.Expr, bound: LogBound, tries_exact: bool) -> Root:
     """Add one term a step, until the formula is bounded at the guess or never will be."""
     large, guesses, steps, sizes = bound.large, [guess], [], list[Transmonomial]()
     slope = _leading(guess / bound.at(bound.axis.slope(formula), guess), large)
     is_symbolic = any(p.exp.free_symbols and p.base.has(bound.x) for p in formula.atoms(sympy.Pow))
     while lead := large.lead(bound.at(formula, guesses[-1])):
+        if not (guess.has(large.large) or formula.has(large.large)):
+            raise Undecided("a constant root has no expansion")
         step = _leading(-large.written([lead]) * slope, large)
         if sizes and large.compare(lead[1], sizes[-1]) >= 0:
             raise Undecided("Newton's method does not converge")
@@ -139,7 +151,7 @@ def _refined(formula: sympy.Expr, guess: sympy.Expr, bound: LogBound) -> Root:
         sizes.append(lead[1])
         if large.trend(lead[1]) <= 0:
             exact = guesses[-1] + step  # as the root of m + 1 - n is
-            if len(guesses) < 3 and large.trend(lead[1]) == 0 and _vanishes(formula, exact, bound):
+            if tries_exact and large.trend(lead[1]) == 0 and _vanishes(formula, exact, bound):
                 return Root((*guesses, exact))
             return Root(tuple(guesses), (guesses[-1] - 2 * step, guesses[-1] + 2 * step))
         gain = large.times(lead[1], large.raised(sizes[0], -_ONE))

@@ -42,7 +42,8 @@ def replay_link(result: Any, stored: Any) -> None:
     if stored.get("growth"):
         from .crossings import replay_growth
 
-        return replay_growth(scale_questions(link, setting), stored)
+        replay_growth(scale_questions(link, setting), stored)
+        return
     finding, needs = obligations(link, setting, [*map(_minimum, stored["tuning"])])
     if finding.problem:
         replay = partial(replay_uniform, finding.problem, setting.assumed, stored["tuning"])

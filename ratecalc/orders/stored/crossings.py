@@ -26,7 +26,9 @@ def _read(text: str | None, infinity: sympy.Expr = sympy.oo) -> sympy.Expr:
 
 def _stretches(stored: Any) -> tuple[Stretch, ...]:
     return tuple(
-        Stretch(_read(s["end"]), s.get("constraint", s.get("term")), "constraint" in s)
+        Stretch(
+            _read(s["end"]), s.get("constraint", s.get("term")), "constraint" in s, s["by_parts"]
+        )
         for s in stored["stretches"]
     )
 

@@ -7,7 +7,6 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from ratecalc.formulas.printing import plain
 from ratecalc.orders.algebra.growth import Scale
 from ratecalc.orders.problem import Problem
 from ratecalc.orders.proof.certificate import Branch, Certificate, LogStep, LowerBound
@@ -20,7 +19,7 @@ from ratecalc.orders.solve.steep_tail import with_steep_tail
 
 from .decoding import Decoder, expression, formula, require, with_aliases
 
-_KINDS: dict[str, str] = {"crossing": "crossings", }
+_KINDS: dict[str, str] = {"crossing": "crossings"}
 """For each kind of certificate of a `minimum`, the module here with its `replay`."""
 
 
@@ -64,7 +63,7 @@ def _replay_case(problem: Problem, case: Any, decoder: Decoder) -> None:
 
 def _replay_in_gaps(problem: Problem, case: Any, decoder: Decoder) -> None:
     """The certificate is for the bound with 1 - gamma as its variable."""
-    typed = {plain(gap): gap for gap in problem.differences}
+    typed = {str(gap): gap for gap in problem.differences}
     gaps = [typed[name] for name in case["gaps"]]
     posed, values = posed_in_gaps(problem, gaps, scale_for(problem, decoder.sample))
     with with_aliases(values):

@@ -36,18 +36,23 @@ def _termwise(part: GrowthProof) -> list[Block]:
     claim, certificate = part.claim, part.certificate
     opening: list[Inline] = ["Take "]
     if claim.tuned.has(claim.x) and claim.is_converse:
-        cut = math(claim.x, "=", certificate.choice)
+        cut = math(claim.x, "=", crossing.shown(certificate.choice, claim.free[0]))
         opening = [
             "On each side of ",
             cut,
             ", one term is not below its value at an end. Take that, and ",
         ]
     elif claim.tuned.has(claim.x):
-        opening = ["Put ", math(claim.x, "=", certificate.choice), ", and take "]
+        opening = [
+            "Put ",
+            math(claim.x, "=", crossing.shown(certificate.choice, claim.free[0])),
+            ", and take ",
+        ]
     return [
         say(
             opening,
-            "logs. Each term of the smaller side, less one of the larger, is then a constant or is not positive.",
+            "logs. Each term of the smaller side, less one of the larger, is then a constant "
+            "or is not positive.",
         )
     ]
 
@@ -87,14 +92,14 @@ def _by_its_ends(part: GrowthProof) -> list[Block]:
             v.xreplace({n: grows}) for v in (found.choice, found.exponent, found.slack)
         )
         if is_tuned and claim.is_converse:
-            level = math(exponent, "+", crossing.big_o(slack, grows), large=grows)
+            level = crossing.shown(exponent, grows, slack)
             line += [". On each stretch of ", math(x), " one term has a log of at least ", level]
         elif is_tuned:
-            line += [", and put ", math(x, "=", choice, large=grows)]
+            line += [", and put ", math(x, "=", crossing.shown(choice, grows))]
         blocks.append(
             say(
                 line,
-                ". Expanding the logs of the terms shows that the log of the ratio is bounded above.",
+                ". Expanding the logs of the terms shows that the ratio is bounded.",
             )
         )
     return blocks

@@ -36,7 +36,7 @@ def _view(minimum: Minimum) -> ModuleType:
     """The module of this folder that is named after the kind of proof.
 
     It has `proof(case, problem)`, which gives blocks, and `as_json(certificate)`. It may have
-    `remarks(case, problem)`, for blocks to follow the answer.
+    `remarks(case, problem)`, for blocks to follow the answer, and `shown(formula, large)`.
     """
     return import_module(f"{__package__}.{minimum.certificate.kind}")
 
@@ -74,6 +74,8 @@ def _shown(formula: sympy.Expr, minimum: Minimum, large: sympy.Symbol) -> Math:
     if minimum.claim == "digits":
         with mpmath.workdps(2 * DIGITS):
             return decimal(value_at(formula, {}), DIGITS)
+    if hasattr(view := _view(minimum), "shown"):
+        return view.shown(formula, large)
     return rooted(formula, large=large)
 
 
