@@ -11,8 +11,10 @@ ROOT = Path(__file__).parent.parent
 sys.path.append(str(ROOT / "tests/explorer"))
 import explore_browser  # noqa: E402
 
-TARGET_MS = 100
+TARGET_MS = 50
+TARGET_BYTES = 2_000_000
 MOVES = 6
+HEIGHT = 2400
 PAGES = {
     "the paper's bound": {},
     "with a sweep, at n = 1e100": {"run": ROOT / "tests/fixtures/run-v1", "n": "1e100"},
@@ -24,6 +26,12 @@ PAGES = {
         "large": "C",
         "subject_to": "6 N D = C",
     },
+    "a bound for all values": {
+        "formula": "r/(eta T) + b eta + c eta^2",
+        "over": "eta",
+        "subject_to": "eta <= 1/L",
+    },
+    "a chain": {"chain": "federated-averaging"},
 }
 # From the input event until the frame with the new charts has been painted.
 MOVE_EACH_SLIDER = """
@@ -53,24 +61,28 @@ def processor_ms(browser):
 
 
 def measure(browser, name, path):
-    browser.open(path, height=1500)  # every chart is in view, so none waits
+    browser.open(path, height=HEIGHT)  # every chart is in view, so none waits
     browser.driver.execute_cdp_cmd("Performance.enable", {})
     before = processor_ms(browser)
     times = browser.driver.execute_async_script(MOVE_EACH_SLIDER, MOVES)
     processor = (processor_ms(browser) - before) / len(times)
+    size = path.stat().st_size
     median, slow = statistics.median(times), statistics.quantiles(times, n=10)[-1]
     print(
-        f"{name}: median {median:.0f} ms, 90th percentile {slow:.0f} ms, processor "
-        f"{processor:.0f} ms a move, over {len(times)} moves; {slow / TARGET_MS:.2f}x the target, "
-        + ("met" if slow <= TARGET_MS else "MISSED")
+        f"{name}: {size / 1000:.0f} kB; median {median:.0f} ms, 90th percentile {slow:.0f} ms, "
+        f"processor {processor:.0f} ms a move, over {len(times)} moves; "
+        f"{slow / TARGET_MS:.2f}x the target, "
+        + ("met" if slow <= TARGET_MS and size <= TARGET_BYTES else "MISSED")
     )
 
 
 def main():
-    if not explore_browser.is_installed():
-        sys.exit(explore_browser.MISSING)
-    browser = explore_browser.Browser()
-    with browser.driver, tempfile.TemporaryDirectory() as folder:
+    if not explore_browser.is_installed("chromium"):
+        sys.exit(explore_browser.MISSING["chromium"])
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        (browser := explore_browser.Chromium(folder)).driver,
+    ):
         browser.driver.set_script_timeout(120)
         for name, options in PAGES.items():
             path = Path(folder, "page.html")

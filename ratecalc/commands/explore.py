@@ -16,10 +16,13 @@ import ratecalc
 from ratecalc.errors import InputError
 from ratecalc.result import Result
 
-from .balance import large_option, notation_options, parameter_options
+from .balance import notation_options, parameter_options
 from .options import among, draws_figure, import_sympy, prints_result
 
-_CHARTS = ("tradeoff", "rate", "crossovers", "exponent", "samples", "network", "sweep", "phases")
+_CHARTS = (
+    *("tradeoff", "rate", "crossovers", "exponent", "samples", "network", "lemmas", "sweep"),
+    *("phases", "powers", "leads"),
+)
 
 
 def _opens_page(run: Callable[..., None]) -> Callable[..., None]:
@@ -63,7 +66,9 @@ def _opens_page(run: Callable[..., None]) -> Callable[..., None]:
 @click.option("--excess", metavar="E", help="The target excess risk.  [default: 0.01]")
 @click.option("--run", metavar="DIR", help="Add a sweep that `validate` has stored.")
 @click.option("--over", multiple=True, metavar="X[,Y]", help="With a FORMULA: what to choose.")
-@large_option
+@click.option("--large", metavar="NAME", help="What tends to infinity: n, if the bound holds it.")
+@click.option("--uniform", is_flag=True, default=None, help="Show the answer for all values alone.")
+@click.option("--chain", metavar="NAME|FILE", help="Show a chain of lemmas, as `derive` reads it.")
 @parameter_options
 @notation_options
 @click.option("--subject-to", multiple=True, metavar="RELATION", help='Such as "N D = C".')
@@ -77,7 +82,11 @@ def _opens_page(run: Callable[..., None]) -> Callable[..., None]:
     help=f"For --figure: one of {', '.join(_CHARTS)}.",
 )
 @click.option(
-    "--figure-width", default="3.25", show_default=True, metavar="INCHES", help="For --figure."
+    "--figure-width",
+    default="3.25",
+    show_default=True,
+    metavar="INCHES",
+    help="Of each saved chart.",
 )
 @_opens_page
 @prints_result("html", explains=False)
@@ -86,7 +95,7 @@ def command(**options: Any) -> Result:
     """See a trade-off on a page with sliders.
 
     Writes one HTML file that needs no network, and opens it; --output only writes. The bound is
-    the paper's, with the sliders starting at the values given, or your own FORMULA.
+    the paper's, with the sliders starting at the values given, your own FORMULA, or a chain's.
     """
     import_sympy()
     return ratecalc.explore(**options)

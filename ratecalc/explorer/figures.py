@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterable, Mapping
-from typing import Any
+import re
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
 
 from ratecalc.render.figures.style import PaperFigure
 
+Parts: TypeAlias = Sequence[Mapping[str, str]]
 # Each artist is styled by itself: rcParams belong to the whole process, and so to every thread.
-_TEXT: dict[str, Any] = {"size": 8, "parse_math": False, "usetex": False}
+_TEXT: dict[str, Any] = {
+    "size": 8,
+    "parse_math": True,
+    "usetex": False,
+    "math_fontfamily": "dejavusans",
+}
 _SMALL_TEXT = {**_TEXT, "size": 7}
 _LEGEND: dict[str, Any] = {
     "loc": "outside lower center",
@@ -29,10 +39,31 @@ _MARKERS = {"circle": "o", "square": "s", "diamond": "D"}
 _LABEL_BOX = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "#bbbbbb", "linewidth": 0.4}
 _POINTS_PER_PIXEL = 0.6
 _LETTERS_PER_INCH = 16
+_IN_MATHTEXT = {
+    r"\\(le|ge|ne)(?![A-Za-z])": r"\\\1q",
+    r"\\[lr]Vert(?![A-Za-z])": r"\\|",
+    r"\\[lr]vert(?![A-Za-z])": "|",
+    r"\\(math[a-z]+|boldsymbol|sqrt|overline)(?![A-Za-z])\s*(\\[A-Za-z]+|\w)": r"\\\1{\2}",
+}
+"""matplotlib reads a part of LaTeX, in which these have one spelling."""
+_PARSER_LOCK = threading.RLock()
 
 
-def draw(chart: Mapping[str, Any], values: Iterable[str], width: float) -> Figure:
-    figure = PaperFigure((width, 0.68 * width), dpi=300)
+class _TypesetFigure(PaperFigure):
+    """matplotlib has one parser of formulas for the whole process."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        with _PARSER_LOCK:
+            super().draw(renderer)
+
+
+def draw(chart: Mapping[str, Any], width: float) -> Figure:
+    with _PARSER_LOCK:
+        return _draw(chart, width)
+
+
+def _draw(chart: Mapping[str, Any], width: float) -> Figure:
+    figure = _TypesetFigure((width, 0.68 * width), dpi=300)
     FigureCanvasAgg(figure)  # to measure the text with
     axes = figure.subplots()
     axes.spines[["top", "right"]].set_visible(False)
@@ -40,17 +71,18 @@ def draw(chart: Mapping[str, Any], values: Iterable[str], width: float) -> Figur
         _draw_heat(figure, axes, chart["heat"])
     if chart["hasGrid"]:
         axes.grid(alpha=0.25, linewidth=0.5)
-    drawn = [(_draw_series(axes, series), series["name"]) for series in chart["series"]]
+    drawn = [(_draw_series(axes, series), series["typeset"]) for series in chart["series"]]
     for text in chart["texts"]:
         box = _LABEL_BOX if "isBoxed" in text else None
         x, y = text["at"]
         axes.text(x, y, text["text"], ha="center", va="center", bbox=box, **_SMALL_TEXT)
     for axis, given in ((axes.xaxis, chart["x"]), (axes.yaxis, chart["y"])):
-        axis.set_ticks(given["ticks"], given["labels"], **_TEXT)
-        axis.set_label_text(given["label"], **_TEXT)
+        labels = [x if isinstance(x, str) else _written(x) for x in given["labels"]]
+        axis.set_ticks(given["ticks"], labels, **_TEXT)
+        axis.set_label_text(_written(given["typeset"]), **_TEXT)
     axes.set(xlim=chart["x"]["range"], ylim=chart["y"]["range"])
     axes.set_frame_on(bool(chart["x"]["label"]))
-    _add_values(figure, values)
+    _add_values(figure, chart["values"])
     _add_legend(figure, {artist: name for artist, name in drawn if name})
     return figure
 
@@ -75,22 +107,67 @@ def _draw_heat(figure: Figure, axes: Axes, heat: Mapping[str, Any]) -> None:
     mesh = axes.pcolormesh(*grid, cmap=shades, clim=heat["range"], shading="gouraud")
     mesh.set_rasterized(True)
     bar = figure.colorbar(mesh)
-    bar.set_label(heat["label"], **_TEXT)
+    bar.set_label(_written(heat["typeset"]), **_TEXT)
     bar.ax.tick_params(labelsize=_TEXT["size"])
 
 
-def _add_values(figure: Figure, values: Iterable[str]) -> None:
+def _in_mathtext(part: Mapping[str, str]) -> str:
+    """A formula between dollar signs, or in plain text if matplotlib can't typeset it."""
+    if "latex" in part:
+        latex = part["latex"]
+        for pattern, replacement in _IN_MATHTEXT.items():
+            latex = re.sub(pattern, replacement, latex)
+        with suppress(ValueError):
+            MathTextParser("path").parse(f"${latex}$")
+            return f"${latex}$"
+    return _plain(part).replace("$", r"\$")
+
+
+def _plain(part: Mapping[str, str]) -> str:
+    return part.get("words") or part["text"]
+
+
+def _written(parts: Parts) -> str:
+    return "".join(map(_in_mathtext, parts))
+
+
+def _length(parts: Parts) -> int:
+    """Roughly, in letters. A Greek one, or a command, has the width of one."""
+    typeset = (re.sub(r"\\[A-Za-z]+", "x", part.get("latex") or _plain(part)) for part in parts)
+    return len(re.sub("[{}^_]", "", "".join(typeset)))
+
+
+def _wrapped(parts: Parts, letters: int) -> str:
+    """In lines that break between words. A formula too long for one goes in plain text."""
+    pieces: list[Mapping[str, str]] = []
+    for part in parts:
+        is_whole = "latex" in part and _length([part]) <= letters
+        words = re.findall(r"\S+\s*|\s+", _plain(part))
+        pieces += [part] if is_whole else [{"words": word} for word in words]
+    return _filled([(_in_mathtext(piece), _length([piece])) for piece in pieces], letters)
+
+
+def _filled(pieces: Iterable[tuple[str, int]], letters: int) -> str:
+    lines, used = [""], 0
+    for text, length in pieces:
+        if used and used + length > letters and lines[-1].endswith(" "):
+            lines, used = [*lines, ""], 0
+        lines[-1], used = lines[-1] + text, used + length
+    return "\n".join(line.strip() for line in lines)
+
+
+def _add_values(figure: Figure, values: Iterable[Parts]) -> None:
     """Above the axes, with a line break only between two values. The figure grows to hold them."""
-    unbroken = ", ".join(value.replace(" ", "\N{NO-BREAK SPACE}") for value in values)
+    pieces = [(f"{_written(value)}, ", _length(value) + 2) for value in values]
     letters = int(_LETTERS_PER_INCH * figure.get_figwidth())
-    title = figure.suptitle(textwrap.fill(unbroken, letters, break_on_hyphens=False), **_SMALL_TEXT)
+    title = figure.suptitle(_filled(pieces, letters).removesuffix(","), **_SMALL_TEXT)
     figure.set_figheight(figure.get_figheight() + title.get_window_extent().height / figure.dpi)
 
 
-def _add_legend(figure: Figure, names: Mapping[Artist, str]) -> None:
+def _add_legend(figure: Figure, names: Mapping[Artist, Parts]) -> None:
     """Below the axes, in as many columns as fit. The figure grows to hold it."""
     letters = int(_LETTERS_PER_INCH * (figure.get_figwidth() - 0.6))
-    labels = [textwrap.fill(name, letters) for name in names.values()]
+    labels = [_wrapped(name, letters) for name in names.values()]
     for columns in range(len(labels), 0, -1):
         figure.legends.clear()
         legend = figure.legend(names, labels, ncols=columns, **_LEGEND)

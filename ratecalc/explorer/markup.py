@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from html import unescape
 from xml.etree.ElementTree import Element, tostring
 
+import sympy
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
@@ -13,14 +15,18 @@ from ratecalc.render.document import (
     Block,
     Display,
     Heading,
+    Inline,
     Line,
     Math,
     Paragraph,
     Tabular,
     inlines,
+    math,
 )
 
 _NAMED_FUNCTIONS = ("log", "exp")
+# The converter writes the signs of ASCII, which are too large and stand too high.
+_ACCENTS = {"^": "\N{MODIFIER LETTER CIRCUMFLEX ACCENT}", "~": "\N{SMALL TILDE}"}
 
 
 def html(blocks: Iterable[Block]) -> Markup:
@@ -29,10 +35,17 @@ def html(blocks: Iterable[Block]) -> Markup:
 
 def mathml(formula: Math) -> Markup:
     """The inside of a math element."""
-    (row,) = convert_to_element(formula.latex)
+    # The converter leaves a lone upright letter in italics.
+    (row,) = convert_to_element(re.sub(r"(\\mathrm\{\w)\}", r"\1{}}", formula.latex))
+    accents = set()
+    for over in row.iter("mover"):
+        over.set("accent", "true")
+        accents.add(over[-1])
     for part in row.iter():
         part.text = part.text and unescape(part.text)  # the converter leaves character references
-        if part.text == "~":  # its \sim, which it writes as a letter
+        if part in accents:
+            part.text = _ACCENTS.get(part.text or "", part.text)
+        elif part.text == "~":  # its \sim, which it writes as a letter
             part.tag, part.text = "mo", "\N{TILDE OPERATOR}"
         elif part.text == "/":
             part.attrib |= {"lspace": "0", "rspace": "0"}
@@ -46,6 +59,21 @@ def notations(formula: Math) -> dict[str, str]:
     return {"text": formula.text, "latex": formula.latex, "mathml": mathml(formula)}
 
 
+def parts(line: Line) -> list[dict[str, str]]:
+    """A line as the scripts hold it: each part is {words}, or a formula in each notation."""
+    return [{"words": x} if isinstance(x, str) else notations(x) for x in inlines(line) if x]
+
+
+def symbol(x: sympy.Symbol) -> Inline:
+    """A name from sympy may hold signs that LaTeX can't show safely, and then it stays text."""
+    typeset = math(x)
+    return x.name if "?" in typeset.latex else typeset
+
+
+def plain_line(line: Line) -> str:
+    return "".join(part if isinstance(part, str) else part.text for part in inlines(line))
+
+
 def _space_functions(row: Element) -> None:
     """TeX sets a thin space on either side of log, which MathML leaves to the writer."""
     for index, part in reversed(list(enumerate(row))):
@@ -57,9 +85,9 @@ def _space_functions(row: Element) -> None:
 
 def _block(block: Block) -> Markup:
     if isinstance(block, Heading):
-        return Markup("<h2>{}</h2>").format(_line(block.line))
+        return Markup("<h2>{}</h2>").format(html_line(block.line))
     if isinstance(block, Paragraph):
-        return Markup('<p class="scrolls">{}</p>').format(_line(block.line))
+        return Markup('<p class="scrolls">{}</p>').format(html_line(block.line))
     if isinstance(block, Display):
         shown = Markup('<div class="scrolls"><math display="block">{}</math></div>')
         return shown.format(mathml(block.formula))
@@ -70,11 +98,11 @@ def _block(block: Block) -> Markup:
 
 
 def _row(cells: Iterable[Line], tag: str) -> Markup:
-    inside = Markup().join(Markup("<{0}>{1}</{0}>").format(tag, _line(cell)) for cell in cells)
+    inside = Markup().join(Markup("<{0}>{1}</{0}>").format(tag, html_line(cell)) for cell in cells)
     return inside and Markup("<tr>{}</tr>").format(inside)
 
 
-def _line(line: Line) -> Markup:
+def html_line(line: Line) -> Markup:
     return Markup().join(
         part if isinstance(part, str) else Markup("<math>{}</math>").format(mathml(part))
         for part in inlines(line)

@@ -1,180 +1,217 @@
-"""The model of the page for the user's own bound."""
+"""The model of the page for the user's own bound, or chain of lemmas."""
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import sympy
 
-from ratecalc.errors import InputError
-from ratecalc.formulas.aliases import Alias
+from ratecalc.errors import InputError, Undecided
+from ratecalc.formulas.aliases import unaliased
 from ratecalc.formulas.numbers import Number
 from ratecalc.formulas.printing import plain
-from ratecalc.orders.algebra.assumptions import Assumptions, condition, condition_text
-from ratecalc.orders.algebra.signs import by_sign
-from ratecalc.orders.balance import Balance
-from ratecalc.orders.problem import Problem
-from ratecalc.orders.solve.case import Case
-from ratecalc.render import prose
-from ratecalc.render.document import Heading, math
-from ratecalc.render.views.bounds import balance as balance_view
-from ratecalc.render.views.bounds import case as case_view
+from ratecalc.orders.solve.case import Minimum
+from ratecalc.orders.uniform.case import UniformCase
+from ratecalc.render.document import Line, Math, math
 
-from . import scripts, trees
-from .controls import Menu, Slider, starts_of
-from .markup import notations
-from .model import PageModel, Passage
-from .own_sliders import large_slider, parameter_sliders
+from . import answers, scripts
+from .controls import Control, Menu, Slider, Zoom, starts_of
+from .lemmas import LEMMAS_CHART, lemma_data
+from .markup import notations, parts, symbol
+from .model import PageModel, assumption
+from .own_sliders import large_slider, parameter_sliders, target_slider
 from .start import Start
-from .statement import statement
-from .trees import order, tree
+from .subject import Subject
+
+_SIZES_BY_CUSTOM = ("n", "T", "N", "m", "t", "K", "k")
+_USUAL_TARGET = sympy.Rational(1, 100)
+_ZOOMS = {"phases": ("x-axis", "y-axis"), "leads": ("leads-x", "leads-y")}
 
 
-def own_model(result: Balance, start: Start) -> PageModel:
+def own_model(subject: Subject, start: Start) -> PageModel:
     """The page as it was made, and then with its controls moved as a reader would move them."""
-    model, moved = _as_made(result, start.first), start.moved
+    model, moved = _as_made(subject, start.first), start.moved
     controls = [c.moved_to(moved[c.name]) if c.name in moved else c for c in model.controls]
     return replace(model, controls=controls, moved=tuple(moved))
 
 
-def _as_made(result: Balance, start: Mapping[str, Number]) -> PageModel:
-    problem, cases = result.problem, result.cases
-    facts = [
-        (a.xreplace(result.values), op, b.xreplace(result.values)) for a, op, b in result.assumed
+def _as_made(subject: Subject, start: Mapping[str, Number]) -> PageModel:
+    large, axes, sizes = subject.large, _axes(subject), _sizes(subject)
+    sliders = _sliders(subject, axes, sizes, start)
+    leads = None
+    with suppress(*[Undecided] * bool(subject.cases)):  # it may hold a function that no tree has
+        leads = answers.leads(subject)
+    symbols = {x.name: x for x in (*subject.parameters, *subject.variables, *sizes)}
+    target = "target-value" if "target" in symbols else "target"
+    charts = _charts(subject, axes, sizes, bool(leads))
+    if "samples" in charts:
+        sliders.append(target_slider(target, _usual_target(subject, sliders), start))
+    formulas = {
+        "kind": "own",
+        "large": large and {"name": large.name, **notations(_as_base(large))},
+        "variables": [{"name": x.name, **notations(math(x))} for x in subject.variables],
+        "symbols": {name: parts(symbol(x)) for name, x in symbols.items()},
+        "problems": [answers.problem(each, large) for each in subject.solutions],
+        "regimes": answers.regimes(subject),
+        "leads": leads,
+        "lemmas": subject.derived and lemma_data(subject.derived),
+        "axes": [x.name for x in axes],
+        "sizes": [x.name for x in sizes],
+        "target": target if "samples" in charts else None,
+    }
+    across = [x.name for x in (*sizes[:1], *sorted(subject.parameters - {*sizes[:1]}, key=str))]
+    choices = {"phases": formulas["axes"], "leads": across if leads else []}
+    formulas["choices"] = choices
+    zooms = [Zoom(name, menus) for name, menus in _ZOOMS.items() if name in charts]
+    zooms = [zoom.moved_to(start.get(zoom.name, "")) for zoom in zooms]
+
+    def model_with(choices: Mapping[str, list[str]]) -> PageModel:
+        controls: list[Control] = [*sliders, *_menus(subject, sizes, choices, start), *zooms]
+        if len({control.name for control in controls}) < len(controls):
+            raise InputError("no symbol may be named as one of the page's menus, such as x-axis")
+        return PageModel(
+            title=subject.title,
+            opening=subject.opening,
+            closing=subject.closing,
+            controls=controls,
+            charts=charts,
+            command=subject.command,
+            formulas=formulas,
+            first=starts_of(controls, start),
+            fixed=[[symbol(x), f" = {plain(value)}"] for x, value in subject.values.items()],
+            assumed=[*map(assumption, subject.conditions)],
+            regimes=answers.passages(subject, bool(leads)),
+        )
+
+    model = model_with(choices)
+    open_ = [
+        name
+        for name, menus in _ZOOMS.items()
+        if name in charts and len(choices[name]) > 2 and not {*menus} & {*start}
     ]
-    formulas = [*problem.expressions, *(side for a, _, b in facts for side in (a, b))]
-    parameters = {x for formula in formulas for x in formula.free_symbols} - problem.varying
-    assumptions = Assumptions.of(parameters, facts, problem.positive_constants)
-    assumed = sympy.And(
-        *(condition([box]) for box in assumptions.boxes),
-        *(sympy.Gt(constant, 0, evaluate=False) for constant in problem.positive_constants),
-    )
-    axes = _axes(cases, parameters)
-    sliders = parameter_sliders(assumptions, _in_exponents(problem) | set(axes), cases, start)
-    in_bound = {x.name for part in problem.expressions for x in part.free_symbols}
-    controls: list[Slider | Menu] = [
-        *(slider if slider.name in in_bound else replace(slider, option="") for slider in sliders),
-        large_slider(problem.large, start),
-        *_menus(problem, [x.name for x in axes], start),
-    ]
-    if len({control.name for control in controls}) < len(controls):
-        raise InputError("no symbol may be named x-axis, y-axis or plot-against")
-    charts = {"tradeoff": "The trade-off", "rate": f"The bound against {problem.large}"}
-    if axes:
-        charts |= {"phases": "The regimes", "exponent": "The rate's exponent"}
-    *opening, conventions = balance_view.document(replace(result, cases=()), explain=False)
-    model = PageModel(
-        title="A bound and its regimes",
-        opening=opening,
-        closing=[conventions],
-        controls=controls,
-        charts=charts,
-        large=problem.large,
-        command=_command(problem),
-        first=starts_of(controls, start),
-        fixed={x.name: plain(value) for x, value in result.values.items()},
-        assumed=assumed,
-        regimes=[_passage(number, case, problem) for number, case in enumerate(cases, 1)],
-        formulas={
-            "kind": "own",
-            **_formulas(problem),
-            "regimes": [_regime(case, problem) for case in cases],
-            "axes": [x.name for x in axes],
-            "outside": f"These values are outside the assumptions: {condition_text(assumed)}.",
-        },
-    )
-    if len(axes) < 3 or {"x-axis", "y-axis"} & {*start}:
+    if not open_:
         return model
-    pair = scripts.evaluate("richestAxes(data.model)", model=model.as_data())
-    menus = _menus(problem, [*dict.fromkeys([*pair, *(x.name for x in axes)])], start)
-    return replace(model, controls=[*controls[: -len(menus)], *menus])
+    richest = "data.charts.map((chart) => richestAxes(data.model, chart))"
+    pairs = zip(open_, scripts.evaluate(richest, model=model.data, charts=open_), strict=True)
+    return model_with(choices | {k: [*dict.fromkeys([*pair, *choices[k]])] for k, pair in pairs})
 
 
-def _axes(cases: Collection[Case], parameters: Collection[sympy.Symbol]) -> list[sympy.Symbol]:
+def _as_base(large: sympy.Symbol) -> Math:
+    """What is large may be a formula, such as 1/delta, which needs brackets under a power."""
+    shown = math(large)
+    is_name = unaliased(large).is_Symbol
+    return shown if is_name else Math(f"({shown.text})", rf"\left({shown.latex}\right)")
+
+
+def _sliders(
+    subject: Subject,
+    axes: Sequence[sympy.Symbol],
+    sizes: Sequence[sympy.Symbol],
+    start: Mapping[str, Number],
+) -> list[Slider]:
+    cases: Sequence[Any] = subject.cases or _uniform(subject)
+    solved = sympy.Or(*(case.when for case in cases if case.outcome == "optimum"))
+    even = _in_exponents(subject) | {*axes}
+    size = sizes[0] if sizes and sizes[0].name.partition("_")[0] in _SIZES_BY_CUSTOM else None
+    given = (subject.assumptions, subject.conditions, even, size, solved, start)
+    settable = {x.name for x in subject.settable}
+    sliders = [
+        s if s.name in settable else replace(s, option="") for s in parameter_sliders(*given)
+    ]
+    if subject.large:
+        sliders.append(large_slider(subject.large, start, "" if subject.derived else "--n "))
+    return sliders
+
+
+def _uniform(subject: Subject) -> list[UniformCase]:
+    return [case for solution in subject.solutions for case in solution.uniform]
+
+
+def _axes(subject: Subject) -> list[sympy.Symbol]:
     """The parameters that decide the regime, and then those that only move the rate."""
-    deciding = {x for case in cases for x in case.when.free_symbols}
-    rates = [rate for case in cases if (rate := (case.reducible or case).rate)]
+    if not subject.large:
+        return []
+    deciding = {x for case in subject.cases for x in case.when.free_symbols}
+    rates = [rate for case in subject.cases if (rate := answers.inner(case).rate)]
     moving = {x for rate in rates for exponent in rate.exponents for x in exponent.free_symbols}
-    found = [x for x in parameters if x in deciding | moving]
+    found = [x for x in subject.parameters if x in deciding | moving]
     return sorted(found, key=lambda x: (x not in deciding, x.name))
 
 
-def _in_exponents(problem: Problem) -> set[sympy.Symbol]:
-    powers = (power for part in problem.expressions for power in part.atoms(sympy.Pow))
+def _in_exponents(subject: Subject) -> set[sympy.Symbol]:
+    powers = (power for part in subject.formulas for power in part.atoms(sympy.Pow))
     return {x for power in powers for x in power.exp.free_symbols}
 
 
-def _menus(problem: Problem, axes: list[str], start: Mapping[str, Number]) -> list[Menu]:
+def _sizes(subject: Subject) -> list[sympy.Symbol]:
+    """The large parameter or, with none, each that may make the minimum fall as it grows."""
+    if subject.large:
+        return [subject.large]
+    minima = [case.minimum for case in subject.cases if case.minimum]
+    stated: list[Minimum | UniformCase] = [*minima, *_uniform(subject)]
+    terms = [term for each in stated for term in each.terms]
+    parts = [sympy.powdenest(term, force=True).as_numer_denom()[1] for term in terms]
+    parts += (power for term in terms for power in term.atoms(sympy.exp))
+    falling = {x for part in parts for x in part.free_symbols} & subject.assumptions.positive
+    ranks = {name: rank for rank, name in enumerate(_SIZES_BY_CUSTOM)}
+    last = len(ranks)
+    found = falling - _in_exponents(subject)
+    return sorted(found, key=lambda x: (ranks.get(x.name.partition("_")[0], last), x.name))
+
+
+def _charts(
+    subject: Subject, axes: Sequence[sympy.Symbol], sizes: Sequence[sympy.Symbol], has_leads: bool
+) -> dict[str, Line]:
+    cases = [answers.inner(case) for case in subject.cases]
+    has_values = not all(each.is_lower for each in subject.solutions)
+    has_rates = any(case.rate for case in cases)
+    falls = not subject.large or any(case.tends_to_zero is not False for case in cases)
+    size = symbol(sizes[0]) if len(sizes) == 1 else "a size"
+    offered: dict[str, tuple[Line, object]] = {
+        "tradeoff": ("The trade-off", has_values and subject.variables),
+        "rate": (["The bound against ", size], has_values and sizes),
+        "phases": ("The regimes", axes and len(cases) > 1),
+        "powers": ("The exponent's map", has_rates and axes[1:] and len(cases) == 1),
+        "exponent": ("The rate's exponent", has_rates and axes),
+        "leads": ("Which term leads", has_leads),
+        "samples": ("Samples for the target", has_values and sizes and falls),
+        "lemmas": (LEMMAS_CHART, subject.derived and subject.derived.attribution),
+    }
+    charts = {name: title for name, (title, is_shown) in offered.items() if is_shown}
+    if not charts:
+        raise InputError("this has nothing to tune and no exponent that moves, so nothing to draw")
+    return charts
+
+
+def _usual_target(subject: Subject, sliders: Sequence[Slider]) -> sympy.Rational:
+    """A little above the constant term, which no sample size gets below."""
+    starts = {each.name: each.start for each in sliders}
+    floor = subject.solutions[0].problem.constant_term if subject.large else sympy.S.Zero
+    floor = floor.xreplace({x: starts[x.name] for x in floor.free_symbols})
+    is_usable = floor.is_real and 0 < floor < 10**99
+    return _USUAL_TARGET + (sympy.Rational(str(floor.evalf(4))) if is_usable else 0)
+
+
+def _menus(
+    subject: Subject,
+    sizes: Sequence[sympy.Symbol],
+    choices: Mapping[str, list[str]],
+    start: Mapping[str, Number],
+) -> list[Menu]:
+    about = "regimes" if subject.cases[1:] else "exponent"
     menus = [
-        ("plot-against", "trade-off in", [x.name for x in problem.variables], 0),
-        ("x-axis", "regimes: across", axes, 0),
-        ("y-axis", "regimes: up", axes, 1),
+        ("plot-against", "trade-off in", [x.name for x in subject.variables], 0),
+        ("x-axis", f"{about}: across", choices["phases"], 0),
+        ("y-axis", f"{about}: up", choices["phases"], 1),
+        ("leads-x", "leading term: across", choices["leads"], 0),
+        ("leads-y", "leading term: up", choices["leads"], 1),
+        ("sample-size", "sample size", [x.name for x in sizes], 0),
     ]
     return [
         Menu(name, label, str(start.get(name, choices[usual])), tuple(choices))
         for name, label, choices, usual in menus
         if len(choices) > 1
     ]
-
-
-def _formulas(problem: Problem) -> dict[str, Any]:
-    formula, limits = problem.formula, (*problem.constraints, *problem.conventions)
-    terms = sympy.Add.make_args(formula)
-    moving = formula.as_independent(*problem.variables, as_Add=True)[1]
-    steps = (s for part in problem.expressions for s in part.atoms(sympy.floor, sympy.ceiling))
-    return {
-        "variables": [{"name": x.name, **notations(math(x))} for x in problem.variables],
-        "bound": tree(formula),
-        # In floats, a large constant term would hide all that the variables change. In
-        # 1 - exp(-x) it is what keeps the rest positive, so it stays.
-        "moving": tree(moving) if by_sign(formula)[1] == 0 else None,
-        "has_steps": any(step.has(*problem.variables) for step in steps),
-        "reducible": tree(problem.reducible.formula),
-        "terms": [
-            {
-                "text": plain(term, problem.large),
-                "formula": tree(term),
-                "is_constant": not term.has(*problem.varying),
-            }
-            for term in terms
-        ],
-        "limits": [{"ratio": tree(c.ratio), "is_equality": c.is_equality} for c in limits],
-    }
-
-
-def _regime(case: Case, problem: Problem) -> dict[str, Any]:
-    inner = case.reducible or case
-    return {
-        "when": trees.condition(case.when),
-        "text": condition_text(case.when),
-        "reason": inner.reason or "the bound has no minimiser",
-        "is_reducible": case.reducible is not None,
-        "rate": inner.rate and order(inner.rate),
-        "choice": [tree(case.in_full(x.name)) for x in (problem.variables if inner.rate else ())],
-        "statement": inner.rate and statement(case, problem),
-    }
-
-
-def _passage(number: int, case: Case, problem: Problem) -> Passage:
-    named = [f"Regime {number}: ", *prose.condition(case.when)]
-    heading = Heading("The optimum" if case.when == sympy.true else named)
-    return Passage(case.when, [heading, *case_view.blocks(case, problem, explain=False)])
-
-
-def _command(problem: Problem) -> str:
-    """The matching command. It needs no --assume, since the sliders set every parameter."""
-    # Opaque quantities go by their Python names, as plain text can't hold their LaTeX.
-    symbols = {x for part in problem.expressions for x in part.free_symbols}
-    names = {x: sympy.Symbol(x.name) for x in symbols if not isinstance(x, Alias)}
-    limits = (c.map(lambda side: side.xreplace(names)) for c in problem.constraints)
-    options = [
-        ("--over", ",".join(x.name for x in problem.variables)),
-        *([("--large", problem.large.name)] if problem.large.name != "n" else []),
-        *(("--subject-to", str(constraint)) for constraint in limits),
-    ]
-    words = [word for option in options for word in option]
-    formula = plain(problem.formula.xreplace(names), problem.large)
-    return shlex.join(["ratecalc", "balance", formula, *words])

@@ -12,7 +12,7 @@ import sympy
 
 from ratecalc.errors import InputError
 from ratecalc.formulas.numbers import Number
-from ratecalc.render.document import Display, math, say
+from ratecalc.render.document import Display, Inline, Line, math, say
 from ratecalc.render.prose import prose
 from ratecalc.render.views.experiments.method import setting
 from ratecalc.render.views.experiments.phrases import title
@@ -25,7 +25,21 @@ from ratecalc.theory.explicit.oracle_inequality import trivial_excess
 from ratecalc.theory.parameters import RANGES, parameter
 from ratecalc.theory.sources import symbols as s
 
-from .controls import SAMPLE_SIZES, Menu, Slider, decades, starts_of, steps
+from .controls import (
+    SAMPLE_SIZES,
+    Limit,
+    Menu,
+    Slider,
+    around,
+    between,
+    beyond,
+    decades,
+    starts_of,
+    steps,
+    written,
+)
+from .lemmas import LEMMAS_CHART, paper_lemma_data
+from .markup import notations, parts
 from .model import PageModel, Passage
 from .start import Start
 from .trees import order, tree
@@ -34,25 +48,26 @@ if TYPE_CHECKING:
     from ratecalc.networks import Validation
 
 _SLIDERS = {
-    "r": ("smoothness r", "2", steps("1/4", 40)),
-    "d": ("dimension d", "3", steps(1, 50)),
-    "beta": ("variance exponent β", "1", steps("1/20", 20)),
-    "B": ("label bound B", "1", decades(-2, 2)),
-    "delta": ("failure probability δ", "0.05", (*decades(-12, -3, [1]), *decades(-2, 0)[:-2])),
-    "n": ("sample size n", "1e6", SAMPLE_SIZES),
-    "estimation-constant": ("constant C₁", "1", decades(-6, 6)),
-    "approximation-constant": ("constant C₂", "1", decades(-6, 6)),
-    "depth-constant": ("depth constant c", "1", steps("1/10", 40)),
+    "r": ("smoothness $r$", "2", steps("1/4", 40)),
+    "d": ("dimension $d$", "3", steps(1, 50)),
+    "beta": (r"variance exponent $\beta$", "1", steps("1/20", 20)),
+    "B": ("label bound $B$", "1", decades(-2, 2)),
+    "delta": (r"failure probability $\delta$", "0.05", (*decades(-12, -3, [1]), *decades(-2, 0))),
+    "n": ("sample size $n$", "1e6", SAMPLE_SIZES),
+    "estimation-constant": ("constant $C_1$", "1", decades(-6, 6)),
+    "approximation-constant": ("constant $C_2$", "1", decades(-6, 6)),
+    "depth-constant": ("depth constant $c$", "1", steps("1/10", 40)),
     "excess": ("target excess risk", "0.01", decades(-9, 0)),
 }
 _CURVES = ("values", "orders")
-_CHARTS = {
-    "tradeoff": "The trade-off in W",
-    "rate": "The bound against n",
+_CHARTS: dict[str, Line] = {
+    "tradeoff": prose("The trade-off in $W$"),
+    "rate": prose("The bound against $n$"),
     "crossovers": "The crossovers",
-    "exponent": "The exponent over r and d",
-    "samples": "Samples for the target, as d grows",
+    "exponent": prose("The exponent over $r$ and $d$"),
+    "samples": "Samples for the target",
     "network": "The twin network",
+    "lemmas": LEMMAS_CHART,
 }
 # The trees name a constant as its slider does.
 _CONSTANTS = {
@@ -92,7 +107,6 @@ def paper_model(given: Start, run: str | os.PathLike[str] | None) -> PageModel:
         ],
         controls=controls,
         charts={"sweep": "The stored sweep", **_CHARTS} if sweep else _CHARTS,
-        large=s.n,
         command="ratecalc optimal",
         first=starts_of(controls, start),
         formulas={**_formulas(best), "sweep": sweep and _sweep_data(sweep)},
@@ -107,12 +121,22 @@ def paper_model(given: Start, run: str | os.PathLike[str] | None) -> PageModel:
 def _slider(name: str, start: Mapping[str, Number]) -> Slider:
     label, usual, stops = _SLIDERS[name]
     allowed, value = RANGES[name], parameter(name, start.get(name, usual))
-    within = allowed.condition(sympy.Symbol(name))
+    x, high = sympy.Symbol(name), sympy.Rational(allowed.high)
+    limits: list[Limit] = [*between(name, allowed.low or 0, allowed.high)]
+    if allowed.low is None:
+        limits[0] = (x > 0, "above 0")
+    if allowed.excludes_high:
+        limits[1] = (x < high, f"below {written(high)}")
+    ends = [high, sympy.Rational(allowed.low or 0), *around(high, high) * allowed.excludes_high]
+    reached = {*stops, *beyond(stops), *ends}
+    every = sorted(
+        k for k in reached if allowed.condition(k) and (k.q == 1 or not allowed.is_whole)
+    )
     option = "" if name == "excess" else f"--{name} "
     default = usual if name.endswith("-constant") else None
-    symbol = "target" if name == "excess" else label.split()[-1]
-    rest = (allowed.expected, within, allowed.is_whole, option, default, symbol)
-    return Slider(name, label, value, stops, *rest)
+    symbol: Inline = "target" if name == "excess" else prose(label)[1]
+    rest = ((stops[0], stops[-1]), allowed.expected, tuple(limits), symbol, allowed.is_whole)
+    return Slider(name, prose(label), value, tuple(every), *rest, option=option, default=default)
 
 
 def _note(best: Optimal, when: sympy.Rel, example: Mapping[sympy.Symbol, sympy.Expr]) -> Passage:
@@ -137,6 +161,9 @@ def _formulas(best: Optimal) -> dict[str, Any]:
     }
     return {
         "kind": "paper",
+        "large": {"name": s.n.name, **notations(math(s.n))},
+        "symbols": {x: parts(math(sympy.Symbol(x))) for x in (*"Wnrd", *best.loss_constants)},
+        "lemmas": paper_lemma_data(),
         **{name: tree(formula.xreplace(_CONSTANTS)) for name, formula in formulas.items()},
         "published": _schedule(best.published),
         "balanced": _schedule(best.balanced),

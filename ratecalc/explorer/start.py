@@ -15,7 +15,7 @@ from ratecalc.orders.inputs import Name, as_list, name_of
 Given: TypeAlias = Mapping[Any, Number] | Iterable[str] | str
 FIRST = "start."
 """In an address, what goes before the name of a control that the options started."""
-_MENUS_OF_SYMBOLS = ("plot-against", "x-axis", "y-axis")
+_MENUS_OF_SYMBOLS = ("plot-against", "x-axis", "y-axis", "leads-x", "leads-y", "sample-size")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import sympy
@@ -31,7 +32,10 @@ def tree(formula: sympy.Expr) -> Tree:
     if isinstance(formula, sympy.factorial):
         return tree(_by_stirling(formula.args[0]))
     if formula.func not in _OPERATIONS:
-        raise Undecided(f"the explorer can't evaluate {plain(formula)}")
+        raise Undecided(
+            f"the page can't evaluate {plain(formula)}: it takes sums, products, powers, logs, "
+            "min, max, floor and ceil. Fix the parameters in it with `set`, or use ratecalc balance"
+        )
     return [formula.func.__name__.lower(), *map(tree, formula.args)]
 
 
@@ -50,5 +54,9 @@ def condition(when: Boolean) -> Tree:
     return ["or" if is_any else "and", *map(condition, when.args)]
 
 
-def order(given: Order) -> dict[str, Tree]:
-    return {"exponents": [*map(tree, given.exponents)], "formula": tree(given.expression)}
+def order(
+    given: Order, renamed: Mapping[sympy.Symbol, sympy.Symbol] | None = None
+) -> dict[str, Tree]:
+    parts = (*given.exponents, given.expression)
+    *exponents, formula = (tree(part.xreplace(renamed or {})) for part in parts)
+    return {"exponents": exponents, "formula": formula}

@@ -1,12 +1,23 @@
-"""Drives the explorer's page in headless Chromium, for the tests and the benchmark."""
+"""Drives the explorer's page in headless Chromium or Firefox, for the tests and the benchmark."""
 
 import json
 import shutil
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
 
-MISSING = "Chromium is not installed (Debian: chromium and chromium-driver)"
+PROGRAMS = {
+    "chromium": ("chromium", "chromedriver"),
+    "firefox": ("firefox firefox-esr", "geckodriver"),
+}
+MISSING = {
+    "chromium": "Chromium is not installed (Debian: chromium and chromium-driver)",
+    "firefox": "Firefox is not installed (Debian: firefox-esr; conda-forge: geckodriver)",
+}
+_LOCAL = ("data:", "blob:")
+_CLIPBOARD = "navigator.clipboard.readText().then(arguments[0])"
 _WHEN_DRAWN = """
 const done = arguments[0];
 const look = () =>
@@ -34,25 +45,25 @@ return {
   regimes: all(".regime").map((regime) => regime.ariaCurrent === "true"),
   command: text("#command"),
   notice: text("#notice"),
+  problems: table(".control:has(.problem:not(:empty))", (c) =>
+    [c.dataset.name, c.querySelector(".problem").textContent]),
 };
 """
 
 
-def is_installed():
-    return bool(shutil.which("chromium") and shutil.which("chromedriver"))
+def is_installed(name):
+    return all(map(_found, PROGRAMS[name]))
+
+
+def _found(names):
+    return next(filter(None, map(shutil.which, names.split())), None)
 
 
 class Browser:
-    def __init__(self):
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        # The sandbox can't start as root. No name resolves, so nothing can be fetched.
-        for flag in ("headless=new", "no-sandbox", "host-resolver-rules=MAP * ~NOTFOUND"):
-            options.add_argument(f"--{flag}")
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-        service = webdriver.ChromeService(shutil.which("chromedriver"))
-        self.driver = webdriver.Chrome(options, service)
-        self.run = self.driver.execute_script
+    """What the two have in common. No name resolves in either, so nothing can be fetched."""
+
+    def __init__(self, driver, downloads):
+        self.driver, self.run, self.downloads = driver, driver.execute_script, Path(downloads)
 
     def open(self, path, fragment="", width=1400, height=1200):
         self.driver.get("about:blank")
@@ -70,10 +81,6 @@ class Browser:
             return self.open(path)
         self.find("#reset").click()
         return self.shown()
-
-    def resize(self, width, height):
-        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
     def shown(self):
         """What the page says, once it has been drawn."""
@@ -93,6 +100,40 @@ class Browser:
     def field(self, name):
         return self.find(f'[data-name="{name}"] [type="text"]')
 
+    def saved(self, chart, suffix):
+        """The file that a chart's button saves."""
+        path = self.downloads / f"{chart}.{suffix}"
+        path.unlink(missing_ok=True)
+        self.find(f"[data-chart={chart}] [data-save={suffix}]").click()
+        WebDriverWait(self.driver, 30, 0.02).until(lambda _: path.exists() and path.stat().st_size)
+        return path
+
+    def address(self):
+        """The page's address, once it has caught up with the controls."""
+        self.driver.execute_async_script("setTimeout(arguments[0], 200)")
+        return self.driver.current_url
+
+
+class Chromium(Browser):
+    def __init__(self, downloads):
+        options = webdriver.ChromeOptions()
+        options.binary_location, driver = map(_found, PROGRAMS["chromium"])
+        # The sandbox can't start as root.
+        for flag in ("headless=new", "no-sandbox", "host-resolver-rules=MAP * ~NOTFOUND"):
+            options.add_argument(f"--{flag}")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        super().__init__(webdriver.Chrome(options, webdriver.ChromeService(driver)), downloads)
+        saving = {"behavior": "allow", "downloadPath": str(downloads)}
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior", saving)
+
+    def resize(self, width, height):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+
+    def clipboard(self):
+        self.driver.set_permissions("clipboard-read", "granted")
+        return self.driver.execute_async_script(_CLIPBOARD)
+
     def messages(self):
         """The console's messages since the last call."""
         return [entry["message"] for entry in self.driver.get_log("browser")]
@@ -103,4 +144,40 @@ class Browser:
         events = [json.loads(entry["message"])["message"] for entry in log]
         sent = [event for event in events if event["method"] == "Network.requestWillBeSent"]
         addresses = [event["params"]["request"]["url"] for event in sent]
-        return [address for address in addresses if not address.startswith("data:")]
+        return [address for address in addresses if not address.startswith(_LOCAL)]
+
+
+class Firefox(Browser):
+    def __init__(self, downloads):
+        options = webdriver.FirefoxOptions()
+        options.binary_location, driver = map(_found, PROGRAMS["firefox"])
+        options.add_argument("-headless")
+        options.enable_bidi = True
+        for name, value in {
+            "network.dns.disabled": True,
+            "dom.events.testing.asyncClipboard": True,
+            "browser.download.folderList": 2,
+            "browser.download.dir": str(downloads),
+            "browser.download.alwaysOpenPanel": False,
+        }.items():
+            options.set_preference(name, value)
+        super().__init__(webdriver.Firefox(options, webdriver.FirefoxService(driver)), downloads)
+        self._logged = []
+        self.driver.script.add_console_message_handler(self._logged.append)
+        self.driver.script.add_javascript_error_handler(self._logged.append)
+
+    def resize(self, width, height):
+        self.driver.browsing_context.set_viewport(
+            context=self.driver.current_window_handle, viewport={"width": width, "height": height}
+        )
+
+    def clipboard(self):
+        return self.driver.execute_async_script(_CLIPBOARD)
+
+    def messages(self):
+        return [self._logged.pop(0).text for _ in range(len(self._logged))]
+
+    def requests(self):
+        """What the present page has asked for, apart from data in the page itself."""
+        addresses = self.run("return performance.getEntriesByType('resource').map((e) => e.name)")
+        return [self.page, *(address for address in addresses if not address.startswith(_LOCAL))]

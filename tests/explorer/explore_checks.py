@@ -1,24 +1,59 @@
 """Compares what the explorer shows with the answer of the command that it offers."""
 
+import functools
 import re
+from itertools import groupby
 
 import mpmath
+import numpy as np
 import pytest
 import sympy
+from matplotlib.path import Path
 
+import ratecalc
 from ratecalc.explorer import scripts
 from ratecalc.formulas.parser import parse
+
+FOUR_TERMS = "h^a + 1/(n h^b) + 1/(n^2 h^c) + n^(-q)"
+_MOVED = "new Map([...startOf(data.model), ...Object.entries(data.moved)])"
+_explored = functools.cache(ratecalc.explore)
+
+
+def explored(formula=None, over=(), **options):
+    """`explore`, once for all the tests that ask the same."""
+    return _explored(formula, over, **options)
+
+
+def drawn_by(result, name, **moved):
+    """A chart once these controls are moved, from the embedded interpreter."""
+    drawn = f"sceneOf(data.model, {_MOVED}).charts[data.name]()"
+    return scripts.evaluate(drawn, model=result._model.data, name=name, moved=moved)
+
+
+def series(drawn, name):
+    (found,) = (each for each in drawn["series"] if each["name"].startswith(name))
+    return list(zip(found["x"], found["y"], strict=True))
+
+
+def regions_at(drawn, points):
+    """For each point, the names of the areas that cover it."""
+    found = [[] for _ in points]
+    for name in [each["name"] for each in drawn["series"] if "opacity" in each]:
+        runs = groupby(series(drawn, name), lambda point: point[0] is not None)
+        polygons = [Path([*run]) for is_polygon, run in runs if is_polygon]
+        for k in np.flatnonzero(np.any([each.contains_points(points) for each in polygons], 0)):
+            found[k].append(name)
+    return found
 
 
 def shown_by(result, **moved):
     """What the page says once these controls are moved, from the embedded interpreter."""
-    moving = "new Map([...startOf(data.model), ...Object.entries(data.moved)])"
     scene = scripts.evaluate(
         f"""((scene) => ({{
           ...scene,
           orders: scene.orders.map((row) => row.cells.map(lineInLatex)),
-        }}))(sceneOf(data.model, {moving}))""",
-        model=result._model.as_data(),
+        }}))(sceneOf(data.model, {_MOVED}))""",
+        model=result._model.data,
         moved=moved,
     )
     return {**scene, "numbers": {key: text for key, _, text in scene["numbers"]}}
@@ -59,7 +94,7 @@ def require_as_balance(shown, run_json):
         ends = [span["low"], span["high"], *span["provided"].values()]
         assert all(end["latex"] in sides for end in ends if end), (cell, span)
     in_full = {name: value["python"] for name, value in case["example"].items()}
-    in_full |= case.get("minimiser", {})
+    in_full |= {} if "minimum" in case else case.get("minimiser", {})
     for cell, (name, order) in zip(
         cells[len(case["ranges"]) :], case["choice"].items(), strict=True
     ):

@@ -7,6 +7,7 @@ from pathlib import Path
 import matplotlib
 import pytest
 import sympy
+from explore_checks import FOUR_TERMS, explored
 
 import ratecalc
 
@@ -53,13 +54,14 @@ def test_a_figure_alone_opens_no_page(run, opened, tmp_path, suffix, opening):
     "options",
     [
         {"run": RUN, "n": "1e100"},
-        {"formula": "h^a + 1/(n h^b) + 1/(n^2 h^c) + n^(-q)", "over": "h"},
+        {"formula": FOUR_TERMS, "over": "h"},
+        {"chain": "federated-averaging"},
         {"formula": "h^(2r) + 1/(n h^d)", "over": "h", "figure_width": 2.5},
     ],
 )
 @pytest.mark.slow
 def test_every_chart_fits_its_figure(options):
-    result = ratecalc.explore(**options)
+    result = explored(**options)
     for name in result.charts:
         figure = result.figure(name)
         figure.draw_without_rendering()
@@ -81,13 +83,13 @@ def test_moving_one_slider_leaves_the_others_and_the_axes_as_they_were():
     assert drawn.start == {**made.start, "d": "8"} and made.start["r"] == "2"
     before, after = (result.figure("phases") for result in (made, drawn))
     assert before.axes[0].axis() == after.axes[0].axis()
-    assert " ".join(after.get_suptitle().split()) == "d = 8, r = 2, n = 1e6"
+    assert " ".join(after.get_suptitle().split()) == "$d$ = 8, $r$ = 2, $n$ = 1e6"
 
 
 @pytest.mark.slow
 def test_a_figure_states_the_values_that_are_set_too():
     figure = ratecalc.explore(TIED, "h", set="r=1/2").figure()
-    assert " ".join(figure.get_suptitle().split()) == "r = 1/2, d = 3, n = 1e6"
+    assert " ".join(figure.get_suptitle().split()) == "$r$ = 1/2, $d$ = 3, $n$ = 1e6"
 
 
 @pytest.mark.parametrize("address", ["p.html", "p.html#", "file:///a=b/page", "C:\\p.HTML"])
@@ -174,7 +176,7 @@ def test_its_latex_compiles(run, typeset, formula):
         ("--figure f.pdf --figure-width 1", "from 2 to 20"),
         ("--start 'page.html#d=0'", "--d must be a whole number"),
         ("--start beta=1 --start '\\beta=1'", "given twice"),
-        (f"'{TIED}' --over h --start 'page.html#n=2'", "from 3 to 1e300"),
+        (f"'{TIED}' --over h --start 'page.html#n=2'", "must be at least 3, not 2"),
         (f"'{TIED}' --over h --start 'page.html#q=2'", "no slider q"),
         ("--run nowhere", "nowhere"),
         (f"'{TIED}'", "--over must name"),
@@ -183,7 +185,19 @@ def test_its_latex_compiles(run, typeset, formula):
         (f"'{TIED}' --over h --start r=-1", "outside the assumptions"),
         (f"'{TIED}' --over h --set r=2 --start r=1", "no slider r"),
         ("'x^(a-1) + 1/(n x)' --over x --start a=1/2 --figure f.pdf", "nothing to draw"),
-        (f"'{TIED}' --over h --n 2", "from 3 to 1e300"),
+        (f"'{TIED}' --over h --n 1e301", "must be at most 1e300, not 1e301"),
+        (f"'{TIED}' --over h --n many", "must be a number"),
+        (
+            f"'{TIED}' --over h --assume 'r < 1, d > 2' --r 1 --d 3",
+            "r=1 is outside the assumptions: it breaks r < 1\n",
+        ),
+        (f"'{TIED}' --over h --start phases-zoom=2,1,0,1", "in rising order"),
+        (f"'{TIED}' --over h --chain paper", "takes no FORMULA"),
+        ("--chain paper --over W", "--over is for your own bound"),
+        (f"--chain paper --run {RUN}", "takes no --chain"),
+        ("--chain dudley", "has no lemmas"),
+        ("--chain papers", "did you mean paper?"),
+        ("--uniform", "needs a FORMULA"),
     ],
 )
 def test_bad_input_is_named_and_writes_nothing(run, opened, tmp_path, options, cause):

@@ -128,7 +128,8 @@ def test_a_minimum_that_floats_cannot_place(formula, limits, minimiser):
 )
 def test_no_number_is_printed_for_a_minimiser_that_is_not_pinned(formula, least):
     result = ratecalc.explore(formula, "x")
-    assert shown_by(result)["numbers"] == {"best x": UNSURE, "bound": least}
+    numbers = shown_by(result)["numbers"]
+    assert (numbers["best x"], numbers["bound"]) == (UNSURE, least)
     caption = scripts.chart(result._model, "tradeoff")["caption"]
     assert "can't be sure" in caption and "x =" not in caption
 

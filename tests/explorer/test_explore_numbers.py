@@ -7,8 +7,17 @@ import re
 import mpmath
 import pytest
 import sympy
-from explore_checks import is_near, require_as_balance, require_as_optimal, shown_by
-from matplotlib.path import Path
+from explore_checks import (
+    FOUR_TERMS,
+    drawn_by,
+    explored,
+    is_near,
+    regions_at,
+    require_as_balance,
+    require_as_optimal,
+    series,
+    shown_by,
+)
 
 import ratecalc
 from ratecalc.explorer import scripts, trees
@@ -19,22 +28,20 @@ CATALOGUE = [  # a page needs a large parameter
     for entry in ratecalc.catalogue().entries.values()
     if re.search(rf"\b{entry.large}\b", " ".join([entry.formula, *entry.subject_to]))
 ]
-SLICE = {"c": 6, "q": 0.5, "x-axis": "a", "y-axis": "b"}
-FOUR_TERMS = "h^a + 1/(n h^b) + 1/(n^2 h^c) + n^(-q)"
+SLICE = {"c": "6", "q": "0.5", "x-axis": "a", "y-axis": "b"}
 
 
 def anywhere(result, chance):
-    sliders = [control.as_data() for control in result._model.controls]
-    return {each["name"]: chance.choice(each["stops"]) for each in sliders if "stops" in each}
+    """A usual stop of each slider."""
+    sliders = (each for each in result._model.controls if hasattr(each, "stops"))
+    return {
+        each.name: str(chance.choice([x for x in each.stops if each.span[0] <= x <= each.span[1]]))
+        for each in sliders
+    }
 
 
 def chart(name, *arguments, **options):
-    return scripts.chart(ratecalc.explore(*arguments, **options)._model, name)
-
-
-def series(drawn, name):
-    (found,) = (each for each in drawn["series"] if each["name"].startswith(name))
-    return list(zip(found["x"], found["y"], strict=True))
+    return scripts.chart(explored(*arguments, **options)._model, name)
 
 
 def test_a_field_reads_numbers_as_the_command_line_does():
@@ -90,6 +97,7 @@ def test_the_papers_numbers_are_those_of_optimal(run_json):
         {"B": "100", "beta": "0.95"},
         {"r": "1000", "d": "1", "n": "1e300"},
         {"estimation-constant": "1e100", "delta": "1e-300"},
+        {"d": "1e6", "delta": "0.4999999995", "B": "1e-100"},
     ]
     for moved in [*corners, *(anywhere(result, chance) for _ in range(8))]:
         require_as_optimal(shown_by(result, **moved), run_json)
@@ -175,38 +183,43 @@ def test_the_map_of_the_exponent():
     assert len(even) > 40 and all(d == pytest.approx(2 * r, abs=1e-3) for r, d in even)
 
 
+@pytest.mark.parametrize("zoom", ["", "1.9,2.1,1.9,2.1"])
 @pytest.mark.slow
-def test_the_phase_diagram_colours_each_regime_where_it_holds():
-    drawn, chance = chart("phases", FOUR_TERMS, "h", start=SLICE), random.Random(3)
+def test_the_phase_diagram_colours_each_regime_where_it_holds(zoom):
+    result, chance = explored(FOUR_TERMS, "h"), random.Random(3)
+    drawn = drawn_by(result, "phases", **SLICE, **{"phases-zoom": zoom})
     a, b, c, q = sympy.symbols("a b c q")
-    cases = ratecalc.balance(FOUR_TERMS, "h").cases
-    areas = [each["name"] for each in drawn["series"] if "opacity" in each]
-    boxes = {name: series(drawn, name) for name in areas}
+    conditions = [each.when.xreplace({c: 6, q: sympy.S.Half}) for each in result._model.regimes]
+    regime = sympy.lambdify((a, b), conditions)
+    low, high = (1.9, 2.1) if zoom else (0.01, 9.9)
+    points = [(chance.uniform(low, high), chance.uniform(low, high)) for _ in range(400)]
+    pixel, met = (high - low) / 300, set()
+    for (x, y), (name,) in zip(points, regions_at(drawn, points), strict=True):
+        around = [regime(x + dx, y + dy) for dx in (-pixel, pixel) for dy in (-pixel, pixel)]
+        assert any(each[int(name.partition(":")[0]) - 1] for each in around), (x, y)
+        met.add(name)
+    colours = [each["colour"] for each in drawn["series"] if "opacity" in each]
+    assert len(met) == len(colours) == len(set(colours)) > 2
 
-    def regime(x, y):
-        at = {a: x, b: y, c: 6, q: sympy.S.Half}
-        return next(k for k, case in enumerate(cases, 1) if case.when.xreplace(at))
 
-    met = set()
-    for x, y in [
-        (1, 1),
-        *((chance.uniform(0.3, 9.8), chance.uniform(0.3, 9.8)) for _ in range(30)),
-    ]:
-        around = {regime(x + dx, y + dy) for dx in (-0.14, 0.14) for dy in (-0.14, 0.14)}
-        covering = [
-            int(name.partition(":")[0])
-            for name, points in boxes.items()
-            for start in range(0, len(points), 6)
-            if Path(points[start : start + 5]).contains_point((x, y))
-        ]
-        assert len(covering) == 1 and covering[0] in around
-        met.update(covering)
-    assert len(met) == len(areas) == len({each["colour"] for each in drawn["series"][: len(areas)]})
+@pytest.mark.slow
+def test_a_regime_far_thinner_than_the_grid_is_found_and_zooms():
+    result = explored("(n^(-a) + n^(-b/2 - a/2 + 3/200) + n^(-b + 1/50)) (x + 1/x)", "x")
+    for zoom in ("", "2.98,3.02,2.98,3.02"):
+        drawn = drawn_by(result, "phases", **{"phases-zoom": zoom})
+        assert sum("opacity" in each for each in drawn["series"]) == 3
+
+
+def test_one_regime_has_no_phase_diagram():
+    result = explored("h^(2r) + 1/(n h^d)", "h")
+    assert "phases" not in result.charts and "powers" in result.charts
+    with pytest.raises(ratecalc.InputError, match="with one regime"):
+        result.figure("phases")
 
 
 @pytest.mark.slow
 def test_ties_are_drawn_as_lines_and_points():
-    drawn = chart("phases", FOUR_TERMS, "h", start=SLICE)
+    drawn = drawn_by(explored(FOUR_TERMS, "h"), "phases", **SLICE)
     tie = [point for point in series(drawn, "6: a = a q + b q and") if point[0] is not None]
     assert tie and all(a == pytest.approx(b, abs=1e-4) and a > 1.8 for a, b in tie)
     assert series(drawn, "7: a = a q + b q and c = 2b + a")[0] == pytest.approx((2, 2))
@@ -216,8 +229,8 @@ def test_ties_are_drawn_as_lines_and_points():
 
 @pytest.mark.slow
 def test_a_boundary_that_meets_an_axis_is_no_regime():
-    drawn = chart("phases", FOUR_TERMS, "h", start={**SLICE, "q": 1})
-    assert {each["name"][:2] for each in drawn["series"]} == {"1:", "4:", "5:", "pr"}
+    drawn = drawn_by(explored(FOUR_TERMS, "h"), "phases", **{**SLICE, "q": "1"})
+    assert {each["name"][:2] for each in drawn["series"]} == {"1:", "4:", "5:", "pr", ""}
 
 
 @pytest.mark.slow
@@ -234,7 +247,7 @@ def test_a_constant_term_is_left_out_of_the_charts():
 @pytest.mark.parametrize("arguments", [(), (FOUR_TERMS, "h")])
 @pytest.mark.slow
 def test_no_two_curves_differ_by_colour_alone(arguments):
-    result = ratecalc.explore(*arguments)
+    result = explored(*arguments)
     for name in {"tradeoff", "rate", "crossovers", "samples"} & {*result.charts}:
         drawn = scripts.chart(result._model, name)["series"]
         styles = [(each.get("dash"), each.get("width"), each.get("marker")) for each in drawn]

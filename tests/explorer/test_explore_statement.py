@@ -34,7 +34,7 @@ def test_the_rate_of_what_is_left_beside_a_constant_says_so():
     result = ratecalc.explore(formula, over, **options)
     (latex,) = result.to_json()["latex"]
     assert latex.endswith(r"\text{rate, less the constant term} \asymp C^{-6/5}")
-    for name in result.charts:
+    for name in ("tradeoff", "rate", "powers", "exponent"):
         drawn = scripts.chart(result._model, name)
         assert "constant term" in drawn["caption"], name
         assert "constant" in drawn.get("heat", drawn["y"])["label"], name

@@ -1,5 +1,6 @@
 // A chart as plain data, which plot.js draws in the page and figures.py draws for a paper.
 // A log axis holds powers of ten, so that neither of them meets a number that overflows.
+// Each label, name and caption is given in plain text, and under `typeset` as the parts of a line.
 // The colours, such as BLUE, are constants that scripts.py puts before these scripts.
 
 /** Round values from low to high, at most about six. */
@@ -14,24 +15,40 @@ function ticksBetween(low, high, smallestStep = 0) {
 
 function linearAxis(label, low, high) {
   const ticks = ticksBetween(low, high);
-  return { label, range: [low, high], ticks, labels: ticks.map(signed) };
+  const written = (tick) =>
+    signed(Math.abs(tick) < 1e6 ? tick : tick.toExponential()).replace("+", "");
+  return { ...named("label", label), range: [low, high], ticks, labels: ticks.map(written) };
+}
+
+function named(key, line) {
+  const typeset = partsOf(line);
+  return { [key]: plainOf(typeset), typeset };
 }
 
 /** From the natural logs of its ends. */
 function logAxis(label, lowLog, highLog) {
   const [low, high] = [lowLog / Math.LN10, highLog / Math.LN10];
-  const axis = { label, range: [low, high], isLog: true };
+  const axis = { ...named("label", label), range: [low, high], isLog: true };
   if (high - low >= 2) {
     const ticks = ticksBetween(low, high, 1);
     return { ...axis, ticks, labels: ticks.map((power) => `10${superscript(power)}`) };
   }
-  const marked = [0, 1, 2]
+  let marked = [0, 1, 2]
     .flatMap((decade) => [1, 2, 5].map((factor) => [factor, Math.floor(low) + decade]))
     .map(([factor, power]) => ({ factor, power, tick: power + Math.log10(factor) }))
     .filter(({ tick }) => low <= tick && tick <= high);
+  if (marked.length < 2) {
+    const [power, ends] = [
+      Math.floor(low),
+      [low, high].map((end) => 10 ** (end - Math.floor(low))),
+    ];
+    marked = ticksBetween(...ends, (ends[1] - ends[0]) / 4).map((factor) => {
+      return { factor, power, tick: power + Math.log10(factor) };
+    });
+  }
   const isShort = low > -3.3 && high < 4;
   const written = ({ factor, power, tick }) =>
-    isShort ? rounded(10 ** tick) : `${factor > 1 ? `${factor}×` : ""}10${superscript(power)}`;
+    isShort ? rounded(10 ** tick, 12) : `${factor > 1 ? `${factor}×` : ""}10${superscript(power)}`;
   return { ...axis, ticks: marked.map(({ tick }) => tick), labels: marked.map(written) };
 }
 
@@ -44,21 +61,26 @@ function extent(numbers, margin, share = 0.05) {
 }
 
 /** Where a value lies on a linear axis, from 0 to 1. */
-const shareOf = (value, { range: [low, high] }) => (value - low) / (high - low);
+const shareOf = (value, { range }) => (value - range[0]) / (range[1] - range[0]);
 
 /** The points that are at least `margin` of each axis away from its ends. */
 const within = (points, x, y, margin = 0) =>
-  points.filter((point) =>
-    [x, y].every((axis, k) => Math.abs(shareOf(point[k], axis) - 0.5) <= 0.5 - margin),
+  points.filter(
+    (point) =>
+      Math.abs(shareOf(point[0], x) - 0.5) <= 0.5 - margin &&
+      Math.abs(shareOf(point[1], y) - 0.5) <= 0.5 - margin,
   );
+
+const centreOf = (points) =>
+  [0, 1].map((k) => points.reduce((sum, point) => sum + point[k], 0) / points.length);
 
 /** A label at the most central of the points, clear of those `taken` if it can be. */
 function labelAmong(points, text, x, y, taken) {
-  const centre = [0, 1].map(
-    (k) => points.reduce((sum, point) => sum + point[k], 0) / points.length,
-  );
+  const centre = centreOf(points);
   const apart = (a, b) =>
-    Math.hypot(shareOf(a[0], x) - shareOf(b[0], x), shareOf(a[1], y) - shareOf(b[1], y));
+    Math.sqrt(
+      (shareOf(a[0], x) - shareOf(b[0], x)) ** 2 + (shareOf(a[1], y) - shareOf(b[1], y)) ** 2,
+    );
   const crowding = (point) =>
     taken.reduce((sum, other) => sum + Math.max(0, 0.14 - apart(point, other)), 0);
   return {
@@ -79,34 +101,45 @@ const line = (name, points, colour, dash = "solid", width = 2) => ({
 const marks = (name, points, colour, marker, size = 10) => ({ name, points, colour, marker, size });
 const area = (name, points, colour, opacity) => ({ name, points, colour, opacity });
 const graph = (xs, f) => xs.map((x) => [x, f(x)]);
-const joined = (segments) => segments.flatMap((points) => [...points, null]);
+
+function joined(segments) {
+  const points = [];
+  for (const segment of segments) if (segment.length) points.push(...segment, null);
+  return points;
+}
 
 /** The upright line at the slider's present value. */
 function presentLine(name, x, low, high) {
   const ends = [low, high].map((y) => [x, y]);
-  return line(`present ${name}`, ends, BLACK, "solid", 0.75);
+  return line(["present ", name], ends, BLACK, "solid", 0.75);
 }
 
 /** `caption` says in words what the chart shows. `extras` may hold `heat`, `texts` and `hasGrid`. */
 function chart(x, y, series, caption, extras = {}) {
   function placed(axis, value) {
     if (Number.isNaN(value ?? NaN)) return null;
-    const [low, high] = axis.range;
-    const far = 100 * (high - low);
-    return Math.min(Math.max(axis.isLog ? value / Math.LN10 : value, low - far), high + far);
+    const { range, isLog } = axis;
+    const far = 100 * (range[1] - range[0]);
+    return Math.min(Math.max(isLog ? value / Math.LN10 : value, range[0] - far), range[1] + far);
   }
   const drawn = series
     .filter(({ points }) => points.length)
-    .map(({ points, ...style }) => ({
+    .map(({ points, name, ...style }) => ({
       ...style,
+      ...named("name", name),
       x: points.map((point) => placed(x, point?.[0])),
       y: points.map((point) => placed(y, point?.[1])),
     }));
-  return { x, y, series: drawn, caption, texts: [], hasGrid: true, ...extras };
+  return { x, y, series: drawn, ...named("caption", caption), texts: [], hasGrid: true, ...extras };
 }
 
-const hiddenAxis = (low, high) => ({ label: "", range: [low, high], ticks: [], labels: [] });
-const emptyChart = (caption) => ({ caption, isEmpty: true });
+const hiddenAxis = (low, high) => ({
+  ...named("label", ""),
+  range: [low, high],
+  ticks: [],
+  labels: [],
+});
+const emptyChart = (caption) => ({ ...named("caption", caption), isEmpty: true });
 
 // A function of two parameters as a shaded map, with its level lines.
 
@@ -114,8 +147,12 @@ const LEVEL_CELLS = 40;
 // Light throughout, so that black lines show, and ordered by lightness alone.
 const SHADES = ["#3F8FC5", "#A9D2E8", "#FFFBE6"];
 
-/** `f` is NaN where it has no value. The level `stressed`, {name, value}, is drawn in black. */
-function levelChart(x, y, f, label, series, caption, stressed = null) {
+let lastLevels = {};
+
+/** The values of `f` on a grid, and its level lines. `key` holds all that `f` depends on. */
+function levelsOf(x, y, f, key, stressed) {
+  const whole = JSON.stringify([x.range, y.range, key]);
+  if (lastLevels.key === whole) return lastLevels;
   // The ends of an axis may be just outside the range of a parameter.
   const inside = ({ range: [low, high] }) => spaced(low + (high - low) / 1e6, high, LEVEL_CELLS);
   const [xs, ys] = [inside(x), inside(y)];
@@ -125,19 +162,35 @@ function levelChart(x, y, f, label, series, caption, stressed = null) {
     const signs = z.map((row) =>
       row.map((value) => (value === level ? 1 : Math.sign(value - level))),
     );
-    const above = (along, up) => f(along, up) - level || 1;
+    const above = (along, up) => f(along, up) - level;
     return zeroSegments(above, xs, ys, signs).map((ends) => ends.map(([near]) => near));
   }
+  const levels = ticksBetween(...range).filter((tick) => tick !== stressed?.value);
+  const lines = levels.map((level) => [level, segmentsAt(level)]);
+  const stressedLine = stressed && segmentsAt(stressed.value);
+  return (lastLevels = { key: whole, xs, ys, z, range, lines, stressedLine });
+}
+
+/** `f` is NaN where it has no value. The level `stressed`, {name, value}, is drawn in black. */
+function levelChart(x, y, { f, key }, label, series, caption, stressed = null) {
+  const {
+    key: whole,
+    xs,
+    ys,
+    z,
+    range,
+    lines: levels,
+    stressedLine,
+  } = levelsOf(x, y, f, key, stressed);
   const [taken, texts, segments] = [series.flatMap(({ points }) => points), [], []];
-  for (const level of ticksBetween(...range).filter((tick) => tick !== stressed?.value)) {
-    const found = segmentsAt(level);
+  for (const [level, found] of levels) {
     const points = within(found.flat(), x, y, 0.07);
     segments.push(...found);
     if (points.length)
       texts.push(labelAmong(points, signed(level), x, y, [...taken, ...texts.map(({ at }) => at)]));
   }
   const lines = [line("", joined(segments), GREY, "solid", 1)];
-  if (stressed) lines.push(line(stressed.name, joined(segmentsAt(stressed.value)), BLACK));
-  const heat = { x: xs, y: ys, z, range, label, shades: SHADES };
+  if (stressed) lines.push(line(stressed.name, joined(stressedLine), BLACK));
+  const heat = { key: whole, x: xs, y: ys, z, range, ...named("label", label), shades: SHADES };
   return chart(x, y, [...lines, ...series], caption, { heat, texts, hasGrid: false });
 }

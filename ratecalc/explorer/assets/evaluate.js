@@ -105,8 +105,19 @@ const IN_FLOATS = {
   },
 };
 
-const symbolsIn = ([kind, ...parts]) =>
-  kind === "symbol" ? parts : kind === "number" ? [] : parts.flatMap(symbolsIn);
+const symbolsOfTrees = new WeakMap();
+
+function symbolsIn(tree) {
+  if (tree[0] === "symbol" || tree[0] === "number") return tree[0] === "symbol" ? [tree[1]] : [];
+  if (!symbolsOfTrees.has(tree)) symbolsOfTrees.set(tree, tree.slice(1).flatMap(symbolsIn));
+  return symbolsOfTrees.get(tree);
+}
+
+const varies = (tree, names) => symbolsIn(tree).some((name) => names.includes(name));
+
+/** The values that the trees read, apart from those of `names`. */
+const valuesRead = (trees, values, names) =>
+  trees.flatMap(symbolsIn).map((name) => (names.includes(name) ? name : String(values.get(name))));
 
 /**
  * A tree as a function of an array that holds the symbols `names`. The rest come from `values`.
@@ -114,7 +125,7 @@ const symbolsIn = ([kind, ...parts]) =>
  */
 function assembled(tree, values, names, arithmetic) {
   function folded(node) {
-    if (symbolsIn(node).some((name) => names.includes(name))) return built(node);
+    if (varies(node, names)) return built(node);
     const exact = exactly(node, values);
     const value = exact ? arithmetic.fraction(exact) : built(node)([]);
     return () => value;
@@ -134,26 +145,6 @@ function assembled(tree, values, names, arithmetic) {
 }
 
 const compile = (tree, values, names = []) => assembled(tree, values, names, IN_FLOATS);
-
-/**
- * The log of a formula, from the logs of positive symbols. NaN where the formula is negative, or
- * its digits can't be had. Floats give it unless their error is too large.
- */
-function logOf(tree, values, names = []) {
-  const [rough, exact] = [compile(tree, values, names), precisely(tree, values, names)];
-  return (...logs) => {
-    let value = rough(logs.map((log) => [1, log, 0]));
-    const isLost = value[2] === Infinity || value[2] > 1e-9 + 1e-12 * Math.abs(value[1]);
-    if (isLost) value = (logs.every((log) => Math.abs(log) < 1e200) && exact(...logs)) || UNDEFINED;
-    return value[0] >= 0 ? value[1] : NaN;
-  };
-}
-
-/** A formula as an ordinary function of floats, for drawing exponents. */
-function floatOf(tree, values, names = []) {
-  const formula = compile(tree, values, names);
-  return (...numbers) => fromLogs(formula(numbers.map((number) => toLogs(number))));
-}
 
 /** Whether a condition holds, given the sign of each formula that it compares with 0. */
 function holdsWith([kind, ...parts], signOf) {

@@ -42,6 +42,11 @@ class Fraction {
     return Math.max(String(magnitude(this.top)).length, String(this.bottom).length);
   }
 
+  /** Whether floats hold both parts exactly. */
+  get isSmall() {
+    return Number.isSafeInteger(Number(this.top)) && Number.isSafeInteger(Number(this.bottom));
+  }
+
   get inverse() {
     return this.top ? new Fraction(this.bottom, this.top) : null;
   }
@@ -57,6 +62,7 @@ class Fraction {
 
   /** The log of the absolute value, also where a float would overflow. */
   get log() {
+    if (this.isSmall) return Math.log(Math.abs(this.number));
     const [top, bottom] = [magnitude(this.top), this.bottom].map(String);
     const dropped = (digits) => Math.max(0, digits.length - 20);
     const ratio = Number(top.slice(0, 20)) / Number(bottom.slice(0, 20));
@@ -64,7 +70,7 @@ class Fraction {
   }
 
   get number() {
-    const isShort = this.digits < 300;
+    const isShort = this.isSmall || this.digits < 300;
     return isShort ? Number(this.top) / Number(this.bottom) : this.sign * Math.exp(this.log);
   }
 
@@ -91,4 +97,14 @@ class Fraction {
   toString() {
     return this.isWhole ? `${this.top}` : `${this.top}/${this.bottom}`;
   }
+}
+
+/** What a text that `Fraction.read` refuses must be instead. */
+function whyUnread(text) {
+  const match = NUMBER.exec(text.replace(/([eE][-+]?)\d{5,}/g, "$19999"));
+  if (!match) return "a number, such as 2, 0.5, 1/3 or 1e6";
+  const second = Fraction.read(match[3] ?? "1");
+  if (match[2] === "/" && second?.sign === 0) return "a fraction that does not divide by 0";
+  if (match[2] === "^" && second && !second.isWhole) return "a power with a whole exponent";
+  return `a number of at most ${MOST_DIGITS} digits`;
 }

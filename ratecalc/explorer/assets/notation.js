@@ -21,12 +21,26 @@ function decimal(log, digits = 4) {
   return `${Number(mantissa)}e${Math.floor(decades) + Number(carry)}`;
 }
 
-/** "at most" the number, which is rounded up. */
-function atMost(log) {
-  if (!(Math.abs(log) < 1e6)) return UNSURE;
-  const unit = (Math.floor(log / Math.LN10) - 3) * Math.LN10;
-  return `at most ${decimal(Math.log(Math.ceil(Math.exp(log - unit))) + unit)}`;
+function roundedUp(log, digits = 4) {
+  const unit = (Math.floor(log / Math.LN10) + 1 - digits) * Math.LN10;
+  return decimal(Math.log(Math.ceil(Math.exp(log - unit))) + unit, digits);
 }
+
+const atMost = (log) => (Math.abs(log) < 1e6 ? `at most ${roundedUp(log)}` : UNSURE);
+
+// A line is text, a formula in each notation, or a list of lines.
+
+/** A line as a flat list, in which each part is {words} or a formula. */
+const partsOf = (line) =>
+  [line]
+    .flat(Infinity)
+    .filter((part) => part !== "")
+    .map((part) => (typeof part === "string" ? { words: part } : part));
+const plainOf = (parts) => parts.map(({ words, text }) => words ?? text).join("");
+
+/** a, b and c. */
+const listed = (lines, last = " and ") =>
+  lines.map((line, k) => [k ? (k + 1 < lines.length ? ", " : last) : "", line]);
 
 /** Past this, a whole number is rounded like any other. */
 const LOG_LARGEST_COUNT = Math.log(1e6);

@@ -1,4 +1,4 @@
-// The user's own bound at the present values.
+// The user's own bound at the present values: its numbers, and its charts against a variable or a size.
 
 const TERM_STYLES = [
   [VERMILION, "dash"],
@@ -10,105 +10,9 @@ const TERM_STYLES = [
 ];
 
 const NO_CHOICE = "At this size the search found no choice within the constraints.";
+const NO_RATE = "There is no rate here.";
 
-/** The search may miss the lowest step of a floor or a ceiling. */
-const leastText = (model, log) => (model.has_steps ? atMost : decimal)(log);
-
-/** Points are the logs of the variables, and n is the log of the large parameter. */
-function ownBound(model, values, regime) {
-  const variables = model.variables.map(({ name }) => name);
-  const formula = (tree) => logOf(tree, values, [...variables, model.large.name]);
-  // Beside a constant term, the rest of the bound would be drawn as a flat line.
-  const [drawn, label] = regime.is_reducible
-    ? [formula(model.reducible), "bound less its constant"]
-    : [formula(model.bound), "bound"];
-  const terms = model.terms.filter(({ is_constant }) => !(is_constant && regime.is_reducible));
-  const objective = model.moving ?? (regime.is_reducible ? model.reducible : model.bound);
-  const moving = formula(objective);
-  const limits = model.limits.map(({ ratio, is_equality }) => [formula(ratio), is_equality]);
-  const choices = regime.choice.map((tree) => logOf(tree, values, [model.large.name]));
-  const limitsOn = (completed, n) =>
-    limits.map(([ratio, isEquality]) => ({
-      isEquality,
-      excess: (point) => ratio(...completed(point), n),
-    }));
-  const asymptotic = (n) => choices.map((choice) => choice(n));
-  const isAllowed = (point, n) =>
-    isWithin(
-      limitsOn((same) => same, n),
-      point,
-    );
-
-  /** The least point found, or null. The variable with index `held` stays as in `guess`. */
-  function best(n, guess = asymptotic(n), held = -1) {
-    const completed = (free) => (held < 0 ? free : free.toSpliced(held, 0, guess[held]));
-    const start = guess
-      .filter((_, index) => index !== held)
-      .map((x) => (Number.isFinite(x) ? x : 0));
-    const reach = 40 + 4 * Math.max(n, ...start.map(Math.abs));
-    const found = minimise(
-      (free) => moving(...completed(free), n),
-      limitsOn(completed, n),
-      start,
-      reach,
-      model.has_steps && held < 0,
-    );
-    return found && completed(found);
-  }
-
-  /** Whether the value at the point is resolved, and no step along an axis lowers it. */
-  function isSettled(point, n) {
-    const here = moving(...point, n);
-    const scale = Math.max(1, 1e-3 * Math.abs(here));
-    const changes = (steps) =>
-      point
-        .flatMap((x, k) =>
-          steps.flatMap((step) => [point.with(k, x - step), point.with(k, x + step)]),
-        )
-        .filter((other) => isAllowed(other, n))
-        .map((other) => (moving(...other, n) - here) / scale);
-    const isSteep = !model.has_steps && changes([1e-7]).some((change) => change > 3e-4);
-    return !isSteep && !changes([1e-7, 1e-5, 1e-3, 0.1, 10]).some((change) => change < -1e-5);
-  }
-
-  /** As `best`, but null unless the value there can be trusted. */
-  function settled(n) {
-    const point = best(n);
-    return point && isSettled(point, n) ? point : null;
-  }
-
-  /**
-   * At the present n: a `point` to draw, whether it `isPinned` to the digits that are printed, and
-   * the logs of the bound there, `whole` and as `drawn`. They are NaN where they are in doubt.
-   */
-  function minimum() {
-    const n = values.get(model.large.name).log;
-    const found = best(n);
-    if (!found) return null;
-    const wanted = [model.bound, regime.is_reducible ? model.reducible : model.bound];
-    const problem = { objective, limits: model.limits, values, names: variables };
-    // Between the steps of a floor or a ceiling, almost any point is a local minimum.
-    const starts = model.has_steps ? [] : [found, asymptotic(n)];
-    for (const start of starts.filter((point) => point.every((x) => Math.abs(x) < FARTHEST))) {
-      const pinned = pinMinimum(problem, start, [...wanted, objective]);
-      const excess = pinned ? pinned.logs[2] - moving(...found, n) : NaN;
-      if (excess < 1e-5 * Math.max(1, Math.abs(pinned?.logs[2])))
-        return {
-          point: pinned.point,
-          isPinned: true,
-          whole: pinned.logs[0],
-          drawn: pinned.logs[1],
-        };
-    }
-    const [whole, drawn] = wanted.map((tree) =>
-      isSettled(found, n) ? logOf(tree, values, variables)(...found) : NaN,
-    );
-    return { point: found, isPinned: false, whole, drawn };
-  }
-
-  const at = (point, n) => (point && isAllowed(point, n) ? drawn(...point, n) : NaN);
-  return { formula, drawn, label, terms, asymptotic, best, settled, minimum, at };
-}
+const choiceName = (model) => (model.large ? "asymptotic choice" : "stated choice");
 
 function ownTradeoffChart(model, state, bound, n, minimum) {
   if (!minimum) return emptyChart(NO_CHOICE);
@@ -117,7 +21,7 @@ function ownTradeoffChart(model, state, bound, n, minimum) {
     0,
     model.variables.findIndex(({ name }) => name === state.get("plot-against")),
   );
-  const { name } = model.variables[held];
+  const name = model.symbols[model.variables[held].name];
   const [least, guess] = [minimum.drawn, bound.asymptotic(n)];
   const [left, right] = extent([best[held], guess[held]], 5);
   const sizes = [...spaced(left, right, best.length > 1 ? 40 : 200), best[held]].sort(
@@ -130,18 +34,18 @@ function ownTradeoffChart(model, state, bound, n, minimum) {
   const [atGuess, lowest] = [bound.at(guess, n), Number.isNaN(least) ? bound.at(best, n) : least];
   const subject = bound.label === "bound" ? "value" : "value less the constant term";
   const place = minimum.isPinned
-    ? `, at ${name} = ${decimal(best[held])}.`
-    : `. The search can't be sure of the best ${name}.`;
+    ? [", at ", name, ` = ${decimal(best[held])}.`]
+    : [". The search can't be sure of the best ", name, "."];
   return chart(
     logAxis(name, left, right),
     logAxis(bound.label, ...extent([lowest, Math.min(atGuess, lowest + 30)], 5)),
     [
       line(terms.length ? "sum" : bound.label, curve(bound.drawn), SKY, "solid", 4.5),
       ...terms.map((term, k) =>
-        line(term.text, curve(bound.formula(term.formula)), ...TERM_STYLES[k]),
+        line(term.line, curve(bound.formula(term.formula)), ...TERM_STYLES[k]),
       ),
       marks(
-        "asymptotic choice",
+        choiceName(model),
         Number.isNaN(atGuess) ? [] : [[guess[held], atGuess]],
         ORANGE,
         "square",
@@ -149,105 +53,150 @@ function ownTradeoffChart(model, state, bound, n, minimum) {
       ),
       marks("least found", Number.isNaN(least) ? [] : [[best[held], least]], BLACK, "circle", 8),
     ],
-    (Number.isNaN(least)
-      ? "The search can't be sure of the least value."
-      : `The least ${subject} found is ${leastText(model, least)}${place}`) +
-      (best.length > 1 ? ` At each ${name}, the other variables are at the best found.` : ""),
+    [
+      Number.isNaN(least)
+        ? "The search can't be sure of the least value."
+        : [`The least ${subject} found is ${bound.leastText(least)}`, place],
+      best.length > 1 ? [" At each ", name, ", the other variables are at the best found."] : "",
+    ],
   );
 }
 
 function ownRateChart(model, values, regime, bound, now) {
-  const [left, right] = [Math.log(3), 1.15 * Math.max(now, 10 * Math.LN10)];
-  const sizes = spaced(0, 1, 36).map((t) => left + (right - left) * t ** 1.5);
-  const order = typeset(regime.rate.exponents, values, model.large).text;
+  const size = model.symbols[bound.size];
+  const [left, right] = [Math.min(bound.smallest, now), 1.15 * Math.max(now, 10 * Math.LN10)];
+  const sizes = spaced(0, 1, 30).map((t) => left + (right - left) * t ** 1.5);
+  const claim = regime.value?.line ?? typeset(regime.rate.exponents, values, model.large);
+  const atChoice = graph(sizes, (n) => bound.at(bound.asymptotic(n), n));
   const lines = [
-    line(
-      "least found",
-      graph(sizes, (n) => bound.at(bound.settled(n), n)),
-      SKY,
-      "solid",
-      4.5,
-    ),
-    line(
-      "asymptotic choice",
-      graph(sizes, (n) => bound.at(bound.asymptotic(n), n)),
-      VERMILION,
-      "dash",
-    ),
-    line(
-      order,
-      graph(sizes, logOf(regime.rate.formula, values, [model.large.name])),
-      BLUE,
-      "dashdot",
-    ),
+    line("least found", graph(sizes, bound.least), SKY, "solid", 4.5),
+    line(choiceName(model), model.variables.length ? atChoice : [], VERMILION, "dash"),
+    line(claim, graph(sizes, bound.claimed), BLUE, "dashdot"),
   ];
   const [low, high] = extent(
     [lines[0], lines[2]].flatMap(({ points }) => points.map((point) => point[1])),
     1.5,
   );
+  const opening = regime.is_reducible ? "Less its constant term, the" : "The";
+  const meaning = regime.value
+    ? "The least value, beside the formula that is stated above."
+    : [`${opening} minimum has the order `, claim, ", which is drawn with constant 1."];
   return chart(
-    logAxis(model.large.name, left, right),
+    logAxis(size, left, right),
     logAxis(bound.label, low, high),
-    [...lines, presentLine(model.large.name, now, low, high)],
-    `${regime.is_reducible ? "Less its constant term, the" : "The"} minimum has the order ${order}, ` +
-      "which is drawn with constant 1." +
-      (lines[0].points.some(([, value]) => Number.isNaN(value))
+    [...lines, presentLine(size, now, low, high)],
+    [
+      meaning,
+      lines[0].points.some(([, value]) => Number.isNaN(value))
         ? " The least value is left out where the search found none that it is sure of."
-        : ""),
+        : "",
+    ],
   );
 }
 
-function ownScene(model, state, values) {
-  const index = holds(model.assumed, values)
-    ? model.regimes.findIndex(({ when }) => holds(when, values))
-    : -1;
-  const regime = model.regimes[index];
-  const charts = {
-    phases: () => phaseChart(model, state, values),
-    exponent: () => ownExponentChart(model, state, values, regime),
-  };
-  const numbers =
-    regime && model.regimes.length > 1 ? [["regime", "regime", String(index + 1)]] : [];
-  if (!regime?.rate) {
-    const notice = regime ? `Regime ${index + 1} has no answer: ${regime.reason}.` : model.outside;
-    const empty = () => emptyChart(notice);
-    return {
-      notice,
-      columns: [],
-      orders: [],
-      numbers,
-      charts: { ...charts, tradeoff: empty, rate: empty },
-    };
+function ownSamplesChart(model, state, regime, bound, needed) {
+  const [size, goal] = [model.symbols[bound.size], state.get(model.target)];
+  const { target, n, text, scanned } = needed;
+  if (!scanned)
+    return emptyChart(`The constant term alone is ${goal} or more, so no size is enough.`);
+  const right = 1.3 * Math.max(n || 0, 6 * Math.LN10);
+  const sizes = [...spaced(bound.smallest, right, 12), ...scanned.filter((x) => x < right), n];
+  // Only a value that is lower than all before it says where a target is first met.
+  const points = [];
+  for (const x of sizes.filter(Number.isFinite).sort((a, b) => a - b)) {
+    if (bound.least(x) < (points.at(-1)?.[0] ?? Infinity)) points.push([bound.least(x), x]);
   }
-  const [bound, n] = [ownBound(model, values, regime), values.get(model.large.name).log];
-  const minimum = bound.minimum();
+  const [first, last] = extent([...points.map(([value]) => value), target], 0.5);
+  const [low, high] = extent([bound.smallest, right], 0.5);
+  const verdict = Number.isNaN(n)
+    ? ["A scan up to ", size, ` = 1e300 finds no least value that is surely ${goal} or below.`]
+    : n === bound.smallest
+      ? [`The least value is ${goal} or below already at `, size, ` = ${text}.`]
+      : [`In a scan, the least value first reaches ${goal} at `, size, ` = ${text}.`];
+  return chart(
+    logAxis(regime.is_reducible ? "target less the constant" : "target", first, last),
+    logAxis([size, " needed"], low, high),
+    [
+      line("at the best choice", points, BLUE),
+      line(
+        `target ${goal}`,
+        [low, high].map((y) => [target, y]),
+        BLACK,
+        "solid",
+        0.75,
+      ),
+      marks("first met", Number.isNaN(n) ? [] : [[target, n]], BLACK, "circle"),
+    ],
+    text === UNSURE && n
+      ? [`The least value reaches ${goal} at a size that is ${UNSURE}.`]
+      : verdict,
+  );
+}
+
+/** The numbers at the present values, and the charts that need a search. */
+function searched(model, state, values, regime) {
+  const size = state.get("sample-size") ?? model.sizes[0] ?? "";
+  const [bound, n] = [ownBound(model, values, regime, size), values.get(size)?.log ?? 0];
+  const minimum = bound.minimum(n);
+  const numbers = [];
   if (minimum) {
     const { point, isPinned, whole, drawn } = minimum;
     numbers.push(
       ...model.variables.map(({ name }, k) => [
         `best ${name}`,
-        `best ${name} found`,
+        ["best ", model.symbols[name], " found"],
         isPinned ? decimal(point[k]) : UNSURE,
       ]),
-      ["bound", "least value found", leastText(model, whole)],
+      ["bound", point.length ? "least value found" : "value", bound.leastText(whole)],
     );
     if (regime.is_reducible)
-      numbers.push(["reducible", "less its constant", leastText(model, drawn)]);
+      numbers.push(["reducible", "less its constant", bound.leastText(drawn)]);
   }
+  if (!model.large) numbers.push(["formula", "value of the formula", decimal(bound.claimed(n))]);
+  const needed = model.target && sizeForTarget(model, values, regime, bound);
+  if (needed) numbers.push(["samples", [model.symbols[size], " for the target"], needed.text]);
+  const charts = {
+    tradeoff: () => ownTradeoffChart(model, state, bound, n, minimum),
+    rate: () => ownRateChart(model, values, regime, bound, n),
+    samples: () => ownSamplesChart(model, state, regime, bound, needed),
+  };
+  return { numbers, charts, notice: minimum ? undefined : NO_CHOICE };
+}
+
+function ownScene(model, state, values) {
+  const broken = model.assumed.filter(({ when }) => !holds(when, values));
+  const index = broken.length ? -1 : model.regimes.findIndex(({ when }) => holds(when, values));
+  const regime = model.regimes[index];
+  const isOneOfMany = regime && model.large && model.regimes.length > 1;
+  const conditions = listed(broken.map(({ line }) => line));
+  const notice = regime
+    ? regime.reason &&
+      `${isOneOfMany ? `Regime ${index + 1} has` : "Here there is"} no answer: ${regime.reason}.`
+    : broken.length
+      ? [`These values break the assumption${broken[1] ? "s" : ""} `, conditions, "."]
+      : "No answer covers these values.";
+  const isSearched = !notice && model.problems[regime.problem];
+  const found = isSearched ? searched(model, state, values, regime) : { numbers: [], notice };
+  const empty = () => emptyChart(notice ?? "Of a lower bound, only the orders are shown.");
+  const { rows = [], remarks = [] } = regime?.statement ?? {};
   return {
-    columns: ["at these values"],
-    notice: minimum ? undefined : NO_CHOICE,
-    orders: regime.statement.rows.map(({ label, lead, parts }) => ({
+    columns: rows.length ? [model.large ? "at these values" : "for all values"] : [],
+    notice: found.notice,
+    broken: broken.map(({ when, line }) => ({ line, names: comparedIn(when).flatMap(symbolsIn) })),
+    orders: rows.map(({ label, lead, parts }) => ({
       label,
       lead,
       cells: [restated(parts, model, values)],
     })),
-    remarks: regime.statement.remarks.map((parts) => restated(parts, model, values)),
-    numbers,
+    remarks: remarks.map((parts) => restated(parts, model, values)),
+    numbers: [...(isOneOfMany ? [["regime", "regime", String(index + 1)]] : []), ...found.numbers],
+    rate: regime?.rate,
     charts: {
-      ...charts,
-      tradeoff: () => ownTradeoffChart(model, state, bound, n, minimum),
-      rate: () => ownRateChart(model, values, regime, bound, n),
+      ...(found.charts ?? { tradeoff: empty, rate: empty, samples: empty }),
+      phases: () => phaseChart(model, state, values),
+      powers: () => powersChart(model, state, values),
+      exponent: () => ownExponentChart(model, state, values, regime),
+      leads: () => leadsChart(model, state, values),
     },
   };
 }

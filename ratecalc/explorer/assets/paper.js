@@ -18,14 +18,18 @@ function paperBound(model, values) {
   const whole = (W, round) =>
     Math.max(smallest, W < LOG_LARGEST_COUNT ? Math.log(round(Math.exp(W))) : W);
 
+  const grids = new Map();
+
   function best(n) {
     // The estimation term only grows, so nothing is better once it alone passes the first value.
     const first = total(smallest, n);
     let largest = 2 * smallest;
     while (estimation(largest, n) < first) largest *= 2;
-    const dips = dipsOn((W) => total(W, n), geometric(smallest, largest, 16), 1e-6);
-    const candidates = dips.flatMap((W) => [whole(W, Math.floor), whole(W, Math.ceil)]);
-    return leastOf([smallest, ...candidates], (W) => total(W, n));
+    if (!grids.has(largest)) grids.set(largest, geometric(smallest, largest, 16));
+    const dips = dipsOn((W) => total(W, n), grids.get(largest), 1e-6);
+    const candidates = [smallest];
+    for (const W of dips) candidates.push(whole(W, Math.floor), whole(W, Math.ceil));
+    return leastOf(candidates, (W) => total(W, n));
   }
 
   /** The best log W at the present n, to its printed digits however flat the bound is; or NaN. */
@@ -67,7 +71,7 @@ function tradeoffChart(model, values, bound, best, isPinned) {
   const trivial = logOf(model.trivial, values)();
   const [low, high] = [least - room, atPublished + room];
   return chart(
-    logAxis("size W", bound.smallest - 0.02 * right, right),
+    logAxis(["size ", model.symbols.W], bound.smallest - 0.02 * right, right),
     logAxis("excess risk", low, high),
     [
       line("sum", curve(bound.total), SKY, "solid", 4.5),
@@ -131,7 +135,7 @@ function crossovers(curves) {
 }
 
 /** The curves, each divided by `unit`, from n = 3 up to `right`. The first `mustFit` set the height. */
-function curvesChart(curves, found, now, right, unit, label, mustFit, caption) {
+function curvesChart({ symbols }, curves, found, now, right, unit, label, mustFit, caption) {
   const sizes = spaced(0, 1, 60).map(
     (t) => LOG_FEWEST_SAMPLES + (right - LOG_FEWEST_SAMPLES) * t ** 2,
   );
@@ -149,19 +153,24 @@ function curvesChart(curves, found, now, right, unit, label, mustFit, caption) {
   );
   const crossings = found.filter(({ n }) => n < right).map(({ n, value }) => [n, value - unit(n)]);
   return chart(
-    logAxis("sample size n", LOG_FEWEST_SAMPLES, right),
+    logAxis(["sample size ", symbols.n], LOG_FEWEST_SAMPLES, right),
     logAxis(label, low, high),
-    [...lines, presentLine("n", now, low, high), marks("crossover", crossings, BLACK, "diamond")],
+    [
+      ...lines,
+      presentLine(symbols.n, now, low, high),
+      marks("crossover", crossings, BLACK, "diamond"),
+    ],
     caption,
   );
 }
 
-function rateChart(curves, found, now, areOrders) {
+function rateChart(model, curves, found, now, areOrders) {
   const right = Math.max(1.15 * now, Math.min(2 * now, now + 6 * Math.LN10));
   const present = curves.map(({ name, at }) => `${name} ${decimal(at(now), 3)}`);
   const label = areOrders ? "order, with constant 1" : "excess risk";
   const caption = `At the present n: ${present.join(", ")}.`;
   return curvesChart(
+    model,
     curves,
     found,
     now,
@@ -174,7 +183,7 @@ function rateChart(curves, found, now, areOrders) {
 }
 
 /** Out to the last crossover the curves lie too close to tell apart, so this draws ratios. */
-function crossoverChart(curves, found, now) {
+function crossoverChart(model, curves, found, now) {
   const right = 1.15 * Math.max(now, 10 * Math.LN10, ...found.map(({ n }) => n));
   const sentences = found.map(
     ({ n, isSure, lower, upper }) =>
@@ -183,16 +192,27 @@ function crossoverChart(curves, found, now) {
   const caption = found.length
     ? `The last crossovers that a scan up to n = 1e1000 finds: ${sentences.join("; ")}.`
     : "A scan up to n = 1e1000 finds no crossover.";
-  return curvesChart(curves, found, now, right, curves[2].at, "ratio to minimax", 3, caption);
+  return curvesChart(
+    model,
+    curves,
+    found,
+    now,
+    right,
+    curves[2].at,
+    "ratio to minimax",
+    3,
+    caption,
+  );
 }
 
 function exponentChart(model, values) {
   const [r, d] = [values.get("r").number, values.get("d").number];
+  const [power] = model.balanced.rate.exponents;
   return levelChart(
-    linearAxis("smoothness r", 0, Math.max(10, 1.25 * r)),
-    linearAxis("dimension d", 0.5, Math.max(20, 1.25 * d)),
-    floatOf(model.balanced.rate.exponents[0], values, ["r", "d"]),
-    "power of n",
+    linearAxis(["smoothness ", model.symbols.r], 0, Math.max(10, 1.25 * r)),
+    linearAxis(["dimension ", model.symbols.d], 0.5, Math.max(20, 1.25 * d)),
+    { f: floatOf(power, values, ["r", "d"]), key: valuesRead([power], values, ["r", "d"]) },
+    ["power of ", model.symbols.n],
     [marks("present r and d", [[r, d]], BLACK, "circle")],
     `The rate's power of n is ${exponentsOf(model.balanced.rate.exponents, values)[0]} here.`,
     { name: "the slow rate's power", value: exactly(model.slow.exponents[0], values).number },
@@ -200,10 +220,10 @@ function exponentChart(model, values) {
 }
 
 /** The log of the least n at which a falling curve reaches the target. NaN past 1e1000. */
-function samplesFor(curve, target) {
-  const [gap, smallest] = [(n) => curve(n) - target, LOG_FEWEST_SAMPLES];
+function samplesFor(curve, target, tolerance) {
+  const [gap, smallest] = [remembered((n) => curve(n) - target), LOG_FEWEST_SAMPLES];
   if (gap(smallest) <= 0) return smallest;
-  return gap(LOG_MOST_SAMPLES) > 0 ? NaN : rootBetween(gap, smallest, LOG_MOST_SAMPLES);
+  return gap(LOG_MOST_SAMPLES) > 0 ? NaN : rootBetween(gap, smallest, LOG_MOST_SAMPLES, tolerance);
 }
 
 function samplesChart(model, values) {
@@ -215,7 +235,7 @@ function samplesChart(model, values) {
   const needed = dimensions.map((d) => {
     const atD = new Map(values).set("d", new Fraction(BigInt(d)));
     const [, balanced, minimax] = rateCurves(model, atD, paperBound(model, atD), false);
-    return [samplesFor(balanced.at, target), samplesFor(minimax.at, target)];
+    return [balanced, minimax].map(({ at }) => samplesFor(at, target, d === now ? 1e-9 : 1e-4));
   });
   const curve = (k) => dimensions.map((d, index) => [d, needed[index][k]]);
   const here = needed[dimensions.indexOf(now)][0];
@@ -224,7 +244,7 @@ function samplesChart(model, values) {
   const isSure = here === LOG_FEWEST_SAMPLES || (here > 0 && isRootAt(gap, here, noiseOf(target)));
   const size = here < Math.log(1000) ? Math.ceil(Math.exp(here) - 1e-9) : decimal(here, 3);
   return chart(
-    linearAxis("dimension d", 0, 1.03 * last),
+    linearAxis(["dimension ", model.symbols.d], 0, 1.03 * last),
     logAxis("samples needed", ...extent([0, ...needed.flat()], 1.5)),
     [
       line("balanced", curve(0), BLUE),
@@ -253,13 +273,14 @@ function paperScene(model, state, values) {
   });
   const constant = (name) => [
     name,
-    `the loss's ${name}`,
+    ["the loss's ", model.symbols[name]],
     decimal(logOf(model.loss_constants[name], values)()),
   ];
   const areOrders = state.get("curves") === "orders";
   const curves = rateCurves(model, values, bound, areOrders);
   let found;
   return {
+    rate: model.balanced.rate,
     columns: ["the paper's choice", "the true minimiser"],
     orders: [
       row("size W", "W", "W"),
@@ -278,8 +299,8 @@ function paperScene(model, state, values) {
     ],
     charts: {
       tradeoff: () => tradeoffChart(model, values, bound, best, isPinned),
-      rate: () => rateChart(curves, (found ??= crossovers(curves)), n, areOrders),
-      crossovers: () => crossoverChart(curves, (found ??= crossovers(curves)), n),
+      rate: () => rateChart(model, curves, (found ??= crossovers(curves)), n, areOrders),
+      crossovers: () => crossoverChart(model, curves, (found ??= crossovers(curves)), n),
       exponent: () => exponentChart(model, values),
       samples: () => samplesChart(model, values),
       network: () =>
@@ -291,10 +312,10 @@ function paperScene(model, state, values) {
 
 // A stored sweep over its prediction.
 
-function sweepChart({ sweep, balanced }, values) {
+function sweepChart({ sweep, balanced, symbols }, values) {
   const inLogs = (points) => points.map((point) => point.map(Math.log));
   const [runs, means] = [inLogs(sweep.runs), inLogs(sweep.means)];
-  const centre = [0, 1].map((k) => means.reduce((sum, point) => sum + point[k], 0) / means.length);
+  const centre = centreOf(means);
   const ends = [means[0][0], means.at(-1)[0]];
   // The theorem gives no constant, so each line goes through the centre of the measurements.
   const sloping = (slope) => graph(ends, (n) => centre[1] + slope * (n - centre[0]));
@@ -306,7 +327,7 @@ function sweepChart({ sweep, balanced }, values) {
     (point) => point[1],
   );
   return chart(
-    logAxis("sample size n", ...extent(ends, 0.3)),
+    logAxis(["sample size ", symbols.n], ...extent(ends, 0.3)),
     logAxis("excess risk", ...extent(heights, 0.4)),
     [
       area("95% interval", [...steep, ...shallow.reverse()], BLUE, 0.2),

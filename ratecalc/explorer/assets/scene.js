@@ -3,19 +3,26 @@
 function sceneOf(model, state) {
   const values = valuesOf(model, state);
   const scene = (model.kind === "paper" ? paperScene : ownScene)(model, state, values);
-  const remarks = scene.remarks ?? [];
+  const { remarks = [], broken = [], rate } = scene;
   const lines = scene.columns.map((_, k) => {
     const orders = scene.orders.map(({ lead, cells }) => lead + lineInLatex(cells[k]));
     const all = [orders.join(", \\quad "), ...remarks.map(lineInLatex)];
     return all[1] ? `\\begin{gathered}\n${all.join(" \\\\\n")}\n\\end{gathered}` : all[0];
   });
-  const isAssumed = holds(model.assumed, values);
+  const sliders = model.controls.filter(({ symbol }) => symbol);
+  const stated = sliders.map(({ name, symbol }) => [symbol, ` = ${state.get(name)}`]);
   return {
     ...scene,
     remarks,
+    broken,
+    notice: scene.notice && partsOf(scene.notice),
+    numbers: scene.numbers.map(([key, label, text]) => [key, partsOf(label), text]),
+    lemmas: model.lemmas && lemmaTable(model, values, rate),
+    charts: { ...scene.charts, lemmas: () => lemmasChart(model, values, rate) },
+    stated: [...model.fixed, ...stated].map(partsOf),
     latex: lines,
     command: commandFor(model, state),
-    applies: model.conditions.map((condition) => isAssumed && holds(condition, values)),
+    applies: model.conditions.map((condition) => !broken.length && holds(condition, values)),
   };
 }
 
@@ -23,22 +30,34 @@ function sceneOf(model, state) {
 
 const startOf = (model) => new Map(model.controls.map(({ name, start }) => [name, start]));
 
-/** The text as the state holds it, or null if the control does not take it. */
-function accepted(control, typed) {
-  if (control.choices) return control.choices.includes(typed) ? typed : null;
+function isWindow({ largest, narrowest }, text) {
+  const ends = text.split(",").map((end) => (end.trim() ? Number(end) : NaN));
+  const isSpan = (low, high) =>
+    narrowest * Math.max(-low, high) < high - low && Math.max(-low, high) < largest;
+  return ends.length === 4 && isSpan(ends[0], ends[1]) && isSpan(ends[2], ends[3]);
+}
+
+/** The `text` as the state holds it, or else the one thing that it `mustBe` and is not. */
+function reading(control, typed) {
+  const verdict = (text, mustBe) => (mustBe ? { mustBe } : { text });
+  if (control.choices)
+    return verdict(typed, !control.choices.includes(typed) && control.choices.join(" or "));
+  if (control.menus)
+    return verdict(typed, typed && !isWindow(control, typed) && "the rising ends of two axes");
   const text = typed
     .trim()
     .replace(/\s*(\/|\^|\*\*)\s*/, "$1")
     .replace("**", "^")
     .replaceAll("−", "-");
   const number = Fraction.read(text);
-  if (!number || (control.is_whole && !number.isWhole)) return null;
-  return holds(control.range, new Map([[control.name, number]])) ? text : null;
+  if (!number) return verdict(text, whyUnread(text));
+  const broken = control.limits.find(([when]) => !holds(when, new Map([[control.name, number]])));
+  return verdict(text, broken?.[1] ?? (control.is_whole && !number.isWhole && "a whole number"));
 }
 
-/** The exact value of each numeric control. */
+/** The exact value of each slider. */
 function valuesOf(model, state) {
-  const numeric = model.controls.filter((control) => !control.choices);
+  const numeric = model.controls.filter((control) => control.stops);
   return new Map(numeric.map(({ name }) => [name, Fraction.read(state.get(name))]));
 }
 

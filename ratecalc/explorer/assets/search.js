@@ -1,45 +1,77 @@
 // Numerical searches. Their arguments and values are logs, where a sum of powers is well scaled.
 
-const spaced = (low, high, count) =>
-  Array.from({ length: count }, (_, index) => low + ((high - low) * index) / (count - 1));
+function spaced(low, high, count) {
+  const points = [];
+  for (let k = 0; k < count; k++) points.push(low + ((high - low) * k) / (count - 1));
+  return points;
+}
 const geometric = (low, high, count) => spaced(Math.log(low), Math.log(high), count).map(Math.exp);
+
+/** Forgets all at once when it is full, since a drag makes new keys without end. */
+function remembered(make) {
+  const known = new Map();
+  return (key) => {
+    if (known.size > 2000) known.clear();
+    if (!known.has(key)) known.set(key, make(key));
+    return known.get(key);
+  };
+}
 
 /** The first of the items with the least score. NaN counts as worst. */
 function leastOf(items, score) {
-  const scores = items.map(score).map((value) => (Number.isNaN(value) ? Infinity : value));
-  return items[scores.indexOf(Math.min(...scores))];
-}
-
-/** Golden-section search. */
-function lowestBetween(f, low, high, tolerance) {
-  const share = (3 - Math.sqrt(5)) / 2;
-  let best = low + share * (high - low);
-  let least = f(best);
-  while (high - low > tolerance) {
-    const trial = best + share * (best - low > high - best ? low - best : high - best);
-    const value = f(trial);
-    const [inner, outer] = value < least ? [trial, best] : [best, trial];
-    if (outer < inner) low = outer;
-    else high = outer;
-    [best, least] = [inner, Math.min(least, value)];
+  let [best, least] = [items[0], Infinity];
+  for (const item of items) {
+    const value = score(item);
+    if (value < least) [best, least] = [item, value];
   }
   return best;
 }
 
+/** Brent's search: the bottom of a parabola through the three best points, or a golden section. */
+function lowestBetween(f, low, high, tolerance) {
+  const share = (3 - Math.sqrt(5)) / 2;
+  let x = low + share * (high - low);
+  let atX = f(x);
+  let [w, v, atW, atV, step, before] = [x, x, atX, atX, 0, 0];
+  while (Math.max(x - low, high - x) > tolerance) {
+    const r = (x - w) * (atX - atV);
+    const q = (x - v) * (atX - atW);
+    const toBottom = ((x - v) * q - (x - w) * r) / (2 * (r - q));
+    const toFar = x - low > high - x ? low - x : high - x;
+    const isUsable =
+      Math.abs(toBottom) < Math.abs(before) / 2 && low < x + toBottom && x + toBottom < high;
+    before = isUsable ? step : toFar;
+    step = isUsable ? toBottom : share * toFar;
+    if (Math.abs(step) < tolerance / 2) step = (Math.sign(toFar) * tolerance) / 2;
+    const trial = x + step;
+    const value = f(trial);
+    const outer = value < atX ? x : trial;
+    if (value < atX) ((v = w), (atV = atW), (w = x), (atW = atX), (x = trial), (atX = value));
+    else if (value <= atW || w === x) ((v = w), (atV = atW), (w = trial), (atW = value));
+    else if (value <= atV || v === x || v === w) ((v = trial), (atV = value));
+    if (outer < x) low = outer;
+    else high = outer;
+  }
+  return x;
+}
+
 /** The bottom of every dip that the grid shows. */
 function dipsOn(f, grid, tolerance) {
-  const values = grid.map((x) => f(x));
-  return grid.flatMap((x, i) =>
-    values[i - 1] <= values[i] || values[i + 1] < values[i]
-      ? []
-      : [lowestBetween(f, grid[i - 1] ?? x, grid[i + 1] ?? x, tolerance)],
-  );
+  const [values, dips] = [grid.map((x) => f(x)), []];
+  for (let i = 0; i < grid.length; i++) {
+    const [before, after] = [Math.max(i - 1, 0), Math.min(i + 1, grid.length - 1)];
+    if ((i && values[before] <= values[i]) || values[after] < values[i]) continue;
+    // At an end of the grid the bottom is mostly that end, which a search is slow to close in on.
+    const isAtEnd = !i && f(grid[0] + tolerance) > values[0];
+    dips.push(isAtEnd ? grid[0] : lowestBetween(f, grid[before], grid[after], tolerance));
+  }
+  return dips;
 }
 
 /** Where f changes sign between two points: the Illinois form of false position. */
-function rootBetween(f, a, b) {
+function rootBetween(f, a, b, tolerance = 1e-9) {
   let [atA, atB] = [f(a), f(b)];
-  for (let step = 0; step < 100 && atB !== 0 && Math.abs(b - a) > 1e-9; step++) {
+  for (let step = 0; step < 100 && atB !== 0 && Math.abs(b - a) > tolerance; step++) {
     const next = b - (atB * (b - a)) / (atB - atA);
     const value = f(next);
     [a, atA] = value * atB < 0 ? [b, atB] : [a, atA / 2];
@@ -54,28 +86,45 @@ function isRootAt(f, x, noise) {
   return before * after < 0 && Math.min(Math.abs(before), Math.abs(after)) > noise;
 }
 
-/** Nelder and Mead's simplex search. */
+/** Nelder and Mead's simplex search. Most of a redraw is spent here, so it makes few arrays. */
 function simplexSearch(f, start, size) {
+  const last = start.length;
   const vertex = (point) => ({ point, value: f(point) });
-  const along = (from, to, share) => vertex(from.map((x, i) => x + share * (to[i] - x)));
-  const corners = start.map((_, axis) => start.map((x, i) => (i === axis ? x + size : x)));
-  let simplex = [start, ...corners].map(vertex);
-  for (let step = 0; step < 300 * start.length; step++) {
-    simplex.sort((a, b) => (a.value < b.value ? -1 : Number(a.value > b.value)));
-    const [best, worst, kept] = [simplex[0], simplex.at(-1), simplex.slice(0, -1)];
-    const isNear = ({ point }) => point.every((x, i) => Math.abs(x - best.point[i]) < 1e-8);
-    if (simplex.every(isNear)) break;
-    const centre = start.map((_, i) => kept.reduce((sum, v) => sum + v.point[i], 0) / kept.length);
+  function along(from, to, share) {
+    const point = from.slice();
+    for (let i = 0; i < last; i++) point[i] += share * (to[i] - from[i]);
+    return vertex(point);
+  }
+  const corners = start.map((x, axis) => start.with(axis, x + size));
+  const [simplex, centre] = [[start, ...corners].map(vertex), start.slice()];
+  for (let step = 0; ; step++) {
+    for (let k = 1; k <= last; k++) {
+      const moved = simplex[k];
+      let j = k;
+      for (; j && moved.value < simplex[j - 1].value; j--) simplex[j] = simplex[j - 1];
+      simplex[j] = moved;
+    }
+    const best = simplex[0];
+    const worst = simplex[last];
+    let spread = 0;
+    for (let i = 0; i < last; i++) {
+      centre[i] = 0;
+      for (let k = 0; k < last; k++) {
+        centre[i] += simplex[k].point[i] / last;
+        spread = Math.max(spread, Math.abs(simplex[k + 1].point[i] - best.point[i]));
+      }
+    }
+    if (spread < 1e-8 || step === 300 * last) return best.point;
     let next = along(centre, worst.point, -1);
     if (next.value < best.value) {
-      next = leastOf([next, along(centre, worst.point, -2)], (v) => v.value);
-    } else if (next.value >= kept.at(-1).value) {
+      const further = along(centre, worst.point, -2);
+      if (further.value < next.value) next = further;
+    } else if (next.value >= simplex[last - 1].value) {
       next = along(centre, worst.point, 0.5);
     }
-    const isBetter = next.value < worst.value;
-    simplex = isBetter ? [...kept, next] : simplex.map((v) => along(best.point, v.point, 0.5));
+    if (next.value < worst.value) simplex[last] = next;
+    else for (let k = 1; k <= last; k++) simplex[k] = along(best.point, simplex[k].point, 0.5);
   }
-  return leastOf(simplex, (v) => v.value).point;
 }
 
 const SLACK = 1e-7;
@@ -100,20 +149,25 @@ function minimise(objective, limits, guess, reach, hasSteps) {
   function penalised(point) {
     let value = objective(point);
     for (let k = 0; k < limits.length; k++) value += pressure(point, k) ** 2 / (2 * weight);
+    for (let k = 0; k < point.length; k++) if (Math.abs(point[k]) > reach) return Infinity;
     // Far outside the limits a difference can cancel to 0, whose log would win.
-    return !Number.isFinite(value) || point.some((x) => Math.abs(x) > reach) ? Infinity : value;
+    return Number.isFinite(value) ? value : Infinity;
   }
 
-  const offsets = [0, ...spaced(-1, 1, 60).map((t) => Math.sinh(t * Math.asinh(reach)))];
+  const widest = Math.asinh(reach);
+  const offsets = guess.length ? [0, ...spaced(-widest, widest, 60).map(Math.sinh)] : [];
   let best = guess;
   for (const axis of guess.keys()) {
-    const line = offsets.map((offset) => best.map((x, i) => (i === axis ? x + offset : x)));
-    best = leastOf(line, penalised);
+    const [point, from] = [best.slice(), best[axis]];
+    const moved = (offset) => ((point[axis] = from + offset), point);
+    best = moved(leastOf(offsets, (offset) => penalised(moved(offset))));
   }
   for (let round = 0; round < 10 && guess.length; round++) {
     const before = penalised(best);
     best = simplexSearch(penalised, best, round ? 0.01 : 0.5);
-    if (isWithin(limits, best) && !(before - penalised(best) > 1e-9)) break;
+    // In several dimensions a simplex can collapse too early, and so it starts again.
+    const isDone = (!round && guess.length === 1) || !(before - penalised(best) > 1e-9);
+    if (isDone && isWithin(limits, best)) break;
     multipliers = limits.map((_, k) => pressure(best, k));
     weight *= 3;
   }
@@ -150,18 +204,19 @@ function commonZero(f, g, start, cell) {
  * are those on the grid. An end of a segment is a pair of very close points, one on either side.
  */
 function zeroSegments(f, xs, ys, signs) {
+  const roots = new Map();
   function crossing([i, j], [k, l]) {
     if (!(signs[j][i] * signs[l][k] < 0)) return [];
-    let [near, far] = [
-      [xs[i], ys[j]],
-      [xs[k], ys[l]],
-    ];
-    for (let step = 0; step < 16; step++) {
-      const middle = [(near[0] + far[0]) / 2, (near[1] + far[1]) / 2];
-      if (Math.sign(f(...middle)) === signs[j][i]) near = middle;
-      else far = middle;
+    const along = (t) => [xs[i] + t * (xs[k] - xs[i]), ys[j] + t * (ys[l] - ys[j])];
+    const key = Math.min(j, l) * 2 * xs.length + 2 * Math.min(i, k) + (j === l);
+    if (!roots.has(key)) {
+      const t = rootBetween((share) => f(...along(share)), 0, 1, 1e-7);
+      const [before, after, first, last] = [t - 1e-5, t + 1e-5, 0, 1].map((x) => f(...along(x)));
+      // At a pole or at the step of a floor, f changes sign without being 0.
+      const isRoot = before * after < 0 && Math.abs(after - before) < Math.abs(last - first) / 100;
+      roots.set(key, isRoot ? [[along(t - 1e-5), along(t + 1e-5)]] : []);
     }
-    return [[near, far]];
+    return roots.get(key);
   }
   const segments = [];
   for (let j = 0; j + 1 < ys.length; j++) {

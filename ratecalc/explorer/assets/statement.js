@@ -119,8 +119,10 @@ const inEachNotation = (write) =>
 
 /** A line of statement.py at these values: each part is {words}, or a formula in each notation. */
 function restated(parts, model, values) {
-  const parameters = new Map([...values].filter(([name]) => name !== model.large.name));
-  const symbols = Object.fromEntries([model.large, ...model.variables].map((x) => [x.name, x]));
+  const parameters = new Map([...values].filter(([name]) => name !== model.large?.name));
+  const symbols = Object.fromEntries(
+    [model.large ?? [], model.variables].flat().map((x) => [x.name, x]),
+  );
   function side(given) {
     if (given.exponents) return typeset(given.exponents, values, model.large);
     if (!given.tree) return given;
