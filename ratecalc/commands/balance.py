@@ -11,7 +11,11 @@ from ratecalc.result import Result
 from .options import import_sympy, prints_result, together
 
 large_option = click.option(
-    "--large", default="n", show_default=True, metavar="NAME", help="What tends to infinity."
+    "--large",
+    default="n",
+    show_default=True,
+    metavar="NAME",
+    help="What grows: a name, or 1/delta.",
 )
 parameter_options = together(
     click.option("--set", multiple=True, metavar="NAME=VALUE", help="Fix a parameter."),
@@ -33,7 +37,7 @@ size_option = click.option("--n", metavar="N", help="Add the numeric optimum at 
 )
 @click.argument("formula")
 @click.option("--over", multiple=True, metavar="X[,Y]", help="What to choose.")
-@click.option("--large", metavar="NAME", help="What tends to infinity: n, if the bound holds it.")
+@click.option("--large", metavar="NAME", help="What grows: n if present, or such as 1/delta.")
 @click.option(
     "--uniform", is_flag=True, default=None, help="Answer for all values of all parameters."
 )

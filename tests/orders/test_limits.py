@@ -43,6 +43,7 @@ def is_verified(result, tmp_path):
         ("2/(1-g) + n sqrt(1-g)", (), lambda v, n: 2 / v + n * sqrt(v), 0, "-2/3"),
         ("g/(1-g) + n (1-g)^2", (), lambda v, n: (1 - v) / v + n * v**2, -1, "-1/3"),
         ("n (g-1) + g/(g-1)^2", (), lambda v, n: n * v + (1 + v) / v**2, 9, "-1/3"),
+        ("n (3-2g)^(3/2) + 1/(3-2g)", (), lambda v, n: n * v**1.5 + 1 / v, 1, "-2/5"),
         ("(n-g)/n + 1/(n-g)", (), lambda v, n: v / n + 1 / v, 69, "1/2"),
         (
             "1/(1-g) + n (1-g)",

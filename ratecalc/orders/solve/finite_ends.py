@@ -57,7 +57,7 @@ def posed_in_gaps(
     problem: Problem, gaps: Sequence[sympy.Expr], scale: Scale
 ) -> tuple[Problem, Values]:
     """The same problem with each gap in its variable's place, and those variables in the gaps."""
-    aliases = {gap: Alias(plain(gap), gap) for gap in gaps}
+    aliases = {gap: Alias(str(gap), gap) for gap in gaps}
     values, limits, variables = {}, [], list(problem.variables)
     for gap, alias in aliases.items():
         (x,) = gap.free_symbols.intersection(problem.variables)
