@@ -22,7 +22,7 @@ from . import inputs
 from .algebra.assumptions import Assumptions, Relation
 from .algebra.constant_signs import ConstantSigns
 from .algebra.regimes import regimes
-from .algebra.scalars import Sample
+from .algebra.scalars import Sample, time_limit
 from .inputs import (
     Formula,
     Lets,
@@ -157,7 +157,10 @@ def balance(
     except (Undecided, InputError) as error:
         if isinstance(error.__cause__, InvalidCertificate):  # a fault of ours must not be hidden
             raise
-        problem, cases = _beyond_orders(problem, facts, crossings, reading.is_order_only)
+        if widened := _with_irrational_exponents(problem, assumptions, crossings):
+            assumptions, cases = widened
+        else:
+            problem, cases = _beyond_orders(problem, facts, crossings, reading.is_order_only)
         if not cases:
             raise with_estimates(error, reading) from None
         if chosen and isinstance(problem, minima.NaturalProblem):
@@ -233,6 +236,21 @@ def _skip_orders_if_beyond(problem: Problem, crossings: _Cases) -> None:
             raise Undecided("the rate is beyond powers and logs")
 
 
+def _with_irrational_exponents(
+    problem: Problem, assumptions: Assumptions, crossings: _Cases
+) -> tuple[Assumptions, tuple[Case, ...]] | None:
+    from .scales.answer import MAX_SECONDS
+    from .scales.irrational import with_irrational_exponents
+
+    wider = with_irrational_exponents(assumptions, problem)
+    if wider != assumptions and problem.terms[1:] and not crossings():
+        with suppress(Undecided, InputError), time_limit(MAX_SECONDS):
+            cases = cases_of(regimes(partial(answer, problem), wider))
+            if not all(case.reason or case.has_constant_rate for case in cases):
+                return wider, cases
+    return None
+
+
 def _beyond_orders(
     problem: Problem, facts: Sequence[Relation], crossings: _Cases, is_order_only: bool
 ) -> tuple[Problem, tuple[Case, ...]]:
@@ -292,9 +310,8 @@ def _for_all_parameters(posed: Posed, focus: sympy.Symbol, may_expand: bool) -> 
         problem, uniform = minima.NaturalProblem.like(problem), ()
         if reading.is_order_only or not (cases := minima.minimum_cases(problem, facts, may_expand)):
             raise with_estimates(error, reading) from None
-    if uniform and not reading.is_order_only and minima.has_second_term(problem):
-        cases = minima.minimum_cases(problem, facts, may_expand)
-        cases = cases if all(case.outcome == "optimum" for case in cases) else ()
+    if uniform and not reading.is_order_only:
+        cases = minima.attained_cases(problem, facts, may_expand)
     given = (posed.formula, posed.values, posed.assumed, problem)
     return Balance(*given, cases, uniform=uniform, reading=reading)
 

@@ -31,6 +31,7 @@ from .stationary import stationary
 
 MAX_OPERATIONS, MAX_VARIABLES, MAX_SECONDS = 60, 3, 4
 _SMALL = 12
+_Method = Callable[[Problem, ConstantSigns], Case]
 
 
 class _Strict(Constraint):
@@ -121,6 +122,17 @@ def minimum_cases(
     return exact
 
 
+def attained_cases(
+    problem: Problem, facts: Sequence[Relation], may_expand: bool
+) -> tuple[Case, ...]:
+    """To go beside an answer for all parameters, if every regime has a minimiser."""
+    with suppress(Undecided), time_limit(MAX_SECONDS):
+        for method in (_exact, _expanded)[: (1 + may_expand) * has_second_term(problem)]:
+            if found := _cases(problem, facts, method, is_eventual=False, must_attain=True):
+                return tuple(replace(case, tends_to_zero=None) for case in found)
+    return ()
+
+
 def with_second_term(
     problem: Problem, facts: Sequence[Relation], cases: tuple[Case, ...]
 ) -> tuple[Case, ...]:
@@ -130,11 +142,23 @@ def with_second_term(
     methods = [(_exact, False), (_exact, True), (_expanded, True)]
     with suppress(Undecided), time_limit(MAX_SECONDS):
         for method, is_eventual in methods[: 1 if problem.variables[1:] else None]:
-            found = _cases(problem, facts, method, is_eventual)
-            if len(found) == 1 and found[0].outcome == "optimum":
+            if len(found := _cases(problem, facts, _unchanging(method), is_eventual, True)) == 1:
                 known = found[0].minimum, found[0].minimiser
                 return tuple(replace(c, minimum=known[0], minimiser=known[1]) for c in cases)
     return cases
+
+
+def _unchanging(method: _Method) -> _Method:
+    """The method, which fails at its second answer so that no more regimes are searched."""
+    answers: set[Minimum | None] = set()
+
+    def same(problem: Problem, signs: ConstantSigns) -> Case:
+        answers.add((case := method(problem, signs)).minimum)
+        if len(answers) > 1:
+            raise Undecided("the minimum's formula depends on the regime")
+        return case
+
+    return same
 
 
 def _lacks_formula(case: Case) -> bool:
@@ -157,10 +181,12 @@ def has_second_term(problem: Problem) -> bool:
         t.as_independent(*problem.variables, as_Add=False)[1] for t in sympy.Add.make_args(total)
     ]
     is_hidden = len(shapes) == 2 and not problem.formula.is_Add  # as in (a + b x^2)/x
-    return (is_hidden and total != problem.formula) or not all(
-        factor.as_base_exp()[0] in problem.variables
-        for shape in shapes
-        for factor in sympy.Mul.make_args(shape)
+    powers = [factor.as_base_exp() for shape in shapes for factor in sympy.Mul.make_args(shape)]
+    return (is_hidden and total != problem.formula) or any(
+        base.has(sympy.Add, sympy.log)
+        or not base.has(*problem.variables)
+        or power.has(*problem.variables)
+        for base, power in powers
     )
 
 
@@ -185,18 +211,23 @@ def _is_within_reach(problem: Problem) -> bool:
 def _cases(
     problem: Problem,
     facts: Sequence[Relation],
-    method: Callable[[Problem, ConstantSigns], Case],
+    method: _Method,
     is_eventual: bool,
+    must_attain: bool = False,
 ) -> tuple[Case, ...]:
     def at_signs(signs: ConstantSigns) -> Case:
-        try:
-            return method(problem, signs)
-        except Undecided:
-            return Case("undecided", reason="its minimum could not be proved")
+        case = Case("undecided", reason="its minimum could not be proved")
+        with suppress(Undecided):
+            case = method(problem, signs)
+        if must_attain and case.outcome != "optimum":
+            raise Undecided("a regime has no minimiser")
+        return case
 
-    cases = [
-        replace(r.answer, when=r.when) for r in in_regimes(problem, facts, at_signs, is_eventual)
-    ]
+    try:
+        found = in_regimes(problem, facts, at_signs, is_eventual)
+    except Undecided:
+        return ()
+    cases = [replace(regime.answer, when=regime.when) for regime in found]
     moving = {*problem.variables}
     for case in cases:
         quantity = getattr(case.minimum and case.minimum.certificate, "quantity", sympy.S.One)
@@ -275,7 +306,7 @@ def with_orders(problem: Problem, facts: Sequence[Relation], case: Case) -> Case
                 elif not any(map(_holds_power, exponents)):
                     orders[name] = scale.tower.order(Expander(scale).leading(formula).growth)
         rate = orders.pop("", None)
-        falls = rate and scale.trend(scale.tower.powers(rate, signs.sample)) < 0
+        falls = scale.trend(scale.tower.powers(rate, signs.sample)) < 0 if rate else None
         return Case("optimum", choice=orders, rate=rate, tends_to_zero=falls)
 
     def _holds_power(exponent: sympy.Expr) -> bool:
@@ -285,6 +316,7 @@ def with_orders(problem: Problem, facts: Sequence[Relation], case: Case) -> Case
         regimes = in_regimes(problem, facts, at_signs, is_eventual=True)
         found, *others = (regime.answer for regime in regimes if regime.answer.outcome == "optimum")
         if not others:
-            orders = {"choice": found.choice, "rate": found.rate}
-            return replace(case, tends_to_zero=found.tends_to_zero, **orders)
+            return replace(
+                case, choice=found.choice, rate=found.rate, tends_to_zero=found.tends_to_zero
+            )
     return case

@@ -101,6 +101,7 @@ def _log(argument: sympy.Expr, signs: ConstantSigns) -> sympy.Expr:
     inverse = min(1 / whole, _as_sum(1 / whole), key=_size)
     top, bottom = whole.as_numer_denom()
     is_inverted = top == 1 or signs.evident(sympy.expand_mul(bottom - top)) > 0
+    is_inverted |= bottom.has(signs.large) and not top.has(signs.large)
     return -sympy.log(inverse) if is_inverted else sympy.log(whole)
 
 

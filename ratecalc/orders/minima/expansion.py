@@ -69,7 +69,8 @@ def _summands(
     total = distributed(formula, u)
     terms = [term.as_independent(u, as_Add=False) for term in sympy.Add.make_args(total)]
     inner = {s for _, shape in terms for s in shape.free_symbols}
-    fixed, groups = sympy.S.Zero, {}  # type: ignore[var-annotated]
+    fixed = sympy.S.Zero
+    groups: dict[tuple[sympy.Expr, sympy.Expr], sympy.Expr] = {}
     for constant, shape in terms:
         own = (f for f in sympy.Mul.make_args(constant) if f.free_symbols - inner)
         coefficient = sympy.Mul(*own)

@@ -126,7 +126,11 @@ def _candidates(formula: sympy.Expr, domain: Domain, signs: ConstantSigns) -> It
         place: Place = "low" if 1 in seen else "high"
         end = domain.allowed[place == "high"]
         for slope, rest in islice(_slopes(core, x), _MAX_SLOPES):
-            if min(_sampled(rest, domain.allowed, x, signs), default=1) > 0:
+            values = _sampled(slope, domain.allowed, x, signs)
+            is_monotone = sorted(values) in (values, values[::-1])
+            if rest == 1 or (
+                is_monotone and min(_sampled(rest, domain.allowed, x, signs), default=1) > 0
+            ):
                 yield from valued(Stage(domain, weight * rest, slope, place, end, None))
     for slope, rest in islice(_slopes(core, x), _MAX_SLOPES if zero or is_numeric else 0):
         values = _sampled(slope, domain.natural, x, signs)
@@ -157,7 +161,7 @@ def _sampled(
     formula, low, high = (signs.example(part, x) for part in (formula, *ends))
     if sympy.Tuple(formula, low, high).has(sympy.I, sympy.nan, sympy.zoo):
         return []
-    steps = (sympy.Integer(10) ** power for power in (-9, -1, 0, 1, 9))
+    steps = (sympy.Integer(10) ** power for power in (-9, -4, -2, -1, 0, 1, 3, 9))
     points = (low + (t if high == sympy.oo else (high - low) * t / (1 + t)) for t in steps)
     values = (value_at(formula, {x: value_at(point, {})}) for point in points)
     return [value for value in values if not mpmath.isnan(value)]

@@ -117,7 +117,9 @@ def _check_sizes(
     (p, q), u, (value, remainder) = certificate.powers, certificate.choice, claim
     demand(signs.of(p) > 0 and signs.of(q) > 0 and signs.of(u) > 0, "the powers don't balance")
     level = certificate.fixed
-    rising, falling, others, errors, unsettled = [], [], [], [], []
+    rising: list[sympy.Expr] = []
+    falling: list[sympy.Expr] = []
+    others, errors, unsettled = [], [], []
     for summand in certificate.summands:
         compare(sympy.S.One, summand.coefficient)  # it has to stay positive
         terms, c = [*summand.series], summand.coefficient

@@ -21,8 +21,8 @@ from .identities import is_zero
 from .minimum_certificate import Domain, Ends, must_be_positive
 
 _MAX_DERIVATIVES = 3
-_LARGEST_FACTORED = 150
-"""In operations."""
+_LARGEST_FACTORED, _MAX_FACTORED = 100, 5
+"""In operations, and in sums for each sign that is wanted. A hopeless proof has to end soon."""
 
 
 def demand(condition: object, complaint: str) -> None:
@@ -36,8 +36,10 @@ class OnInterval:
     def __init__(self, x: sympy.Symbol, ends: Ends, signs: ConstantSigns) -> None:
         self.x, self.ends, self.signs = x, ends, signs
         self._known: dict[tuple[sympy.Expr, int], int | None] = {}
+        self._factorings = _MAX_FACTORED
 
     def has_sign(self, formula: sympy.Expr, sign: int) -> bool:
+        self._factorings = _MAX_FACTORED
         return self.is_smooth(formula) and self._tried(formula, _MAX_DERIVATIVES) == sign
 
     def is_smooth(self, formula: sympy.Expr) -> bool:
@@ -45,7 +47,7 @@ class OnInterval:
             if isinstance(part, sympy.log) or (part.is_Pow and not part.exp.is_Integer):
                 is_good = self._tried(part.args[0], _MAX_DERIVATIVES) == 1
             elif part.is_Pow:
-                is_good = part.exp > 0 or self._tried(part.base, _MAX_DERIVATIVES)
+                is_good = bool(part.exp > 0 or self._tried(part.base, _MAX_DERIVATIVES))
             elif part.is_Atom:
                 is_good = part.is_Symbol or part.is_real
             else:
@@ -106,8 +108,10 @@ class OnInterval:
         shared = {self._tried(term, depth) for term in formula.args} - {0}
         if len(shared) < 2 and None not in shared:
             return shared.pop() if shared else 0
-        is_once = formula.count(self.x) == 1
-        if not is_once and formula.count_ops() <= _LARGEST_FACTORED:
+        if formula.count(self.x) > 1:
+            if not self._factorings or formula.count_ops() > _LARGEST_FACTORED:
+                return None
+            self._factorings -= 1
             product = factored(formula, self.x)
             if product != formula and (sign := self._tried(product, depth)) is not None:
                 return sign

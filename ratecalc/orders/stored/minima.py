@@ -61,8 +61,8 @@ def replay_minima(problem: Problem, assumed: Sequence[Relation], stored: dict[st
 
 
 def _check_orders(found: Case, case: Any) -> None:
-    orders = {None: found.rate, **found.choice}
-    for name, claimed in {None: case["rate"], **case["choice"]}.items():
+    orders = {"": found.rate, **found.choice}
+    for name, claimed in {"": case["rate"], **case["choice"]}.items():
         if claimed is not None:
             order = orders.get(name)
             powers = [expression(claimed[key]) for key in ("power", "log", "loglog")]

@@ -68,7 +68,7 @@ def _in_orders(case: Case, problem: Problem, explain: bool) -> list[Block]:
     if not (case.certificate and case.is_by_calculus and case.rate):
         return []
     if not (case.reducible or any(any(order.exponents) for order in case.choice.values())):
-        rate = [] if case.has_constant_rate else ["The rate is ", math(case.rate), ". "]
+        rate: Line = [] if case.has_constant_rate else ["The rate is ", math(case.rate), ". "]
         return [say(rate, _NO_DECAY)] if not case.tends_to_zero else [say(rate)]
     return [
         say("In orders alone:"),

@@ -19,7 +19,8 @@ from .minimum import rooted
 
 def remarks(case: Case, problem: Problem) -> list[Block]:
     assert case.minimum is not None
-    certificate, found = case.minimum.certificate, []
+    certificate = case.minimum.certificate
+    found: list[Block] = []
     if not (last := certificate.stages[-1]).is_attained:
         goal = INFINITY if last.point == sympy.oo else last.point
         found.append(
