@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FOLDS = 5
+"""Groups of seeds, each scored at the tuning value that the others choose."""
 _DIVERGED = 1000
 """Times the least mean error. The scatter of such errors would drown that near the minimum."""
 _CAP = 1e12
