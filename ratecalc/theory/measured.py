@@ -40,7 +40,7 @@ class MeasuredConstants:
     slopes: tuple[float, float]
     """The steepest and the flattest that the curve may take past `largest_n`."""
 
-    def at(self, n: int) -> Forecast:
+    def at(self, n: int) -> MeasuredDesign:
         if n < self.smallest_n:
             raise InputError(f"`n` is below {self.smallest_n}, the least that `run` measured")
         W = int(mpmath.nint(self.size_constant * mpmath.mpf(n) ** self.size_power))
@@ -48,7 +48,7 @@ class MeasuredConstants:
         low, risk, high = (
             height * ratio ** (slope if ratio > 1 else self.slope) for height, slope in self._lines
         )
-        return Forecast(self, n, design_for(max(W, 1), self.inputs), risk, (low, high))
+        return MeasuredDesign(self, n, design_for(max(W, 1), self.inputs), risk, (low, high))
 
     def samples_for(self, excess: mpmath.mpf) -> tuple[int, int, int]:
         """The n at which the low end, the forecast and the high end reach `excess`.
@@ -73,7 +73,7 @@ class MeasuredConstants:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class MeasuredDesign:
     constants: MeasuredConstants
     n: int
     design: Design

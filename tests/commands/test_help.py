@@ -39,7 +39,7 @@ def completions(line):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("ex", ["export", "explore"]),
+        ("ex", ["explore", "export"]),
         ("validate --fr", ["--freeze-size"]),
         ("validate --loss ", ["squared", "hinge"]),
         ("slope a.csv --floor ", ["fit"]),

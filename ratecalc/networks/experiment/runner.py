@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
-from statistics import fmean
 
 from ratecalc.errors import InputError
 from ratecalc.networks.dependencies import versions
@@ -140,17 +139,13 @@ class _Stages:
 
     def search(self) -> tuple[tuple[int, int], ...]:
         """Train in rounds, until each size's least held-out loss has been passed on both sides."""
-        settings = self.schedule.settings
-        losses: dict[int, dict[int, float]] = {n: {} for n in settings.sizes}
-        rounds = count(1)
-        while points := [
-            (n, W) for n in losses for W in self.schedule.budgets_to_try(n, losses[n])
-        ]:
+        seeds, rounds = range(self.schedule.settings.seeds), count(1)
+        runs: dict[int, list[Run]] = {n: [] for n in self.schedule.settings.sizes}
+        while points := [(n, W) for n in runs for W in self.schedule.budgets_to_try(n, runs[n])]:
             self.train(points, f"search, round {next(rounds)}")
             for n, W in points:
-                runs = (self._run(n, W, seed) for seed in range(settings.seeds))
-                losses[n][W] = fmean(run.held_out_loss or 0 for run in runs)
-        return tuple((n, W) for n in losses for W in sorted(losses[n]))
+                runs[n] += (self._run(n, W, seed) for seed in seeds)
+        return tuple(sorted({(n, run.W) for n in runs for run in runs[n]}))
 
     def _run(self, n: int, W: int, seed: int) -> Run:
         return self.folder.run(n, W, seed, self.schedule.settings)

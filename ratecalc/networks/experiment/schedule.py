@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import log
 
 import numpy as np
 
+from ratecalc.curves.best_value import best_values
 from ratecalc.errors import InputError
 from ratecalc.theory.design import Design, count_parameters, design_for
 
-from .records import BudgetCandidate, Calibration, CalibrationTrial, Settings
+from .records import BudgetCandidate, Calibration, CalibrationTrial, Run, Settings
 from .user_functions import Function, budget_at
 
 WIDEST = 256  # Training pads every layer to a square, and diagonalises it.
@@ -21,6 +22,8 @@ _CANDIDATES = tuple(32 * 2**doublings for doublings in range(7))
 _LIMITS = f"the limit of {_LARGEST_W} parameters, or {WIDEST} units a layer"
 _FACTORS_ABOUT_PRESCRIBED = tuple(2.0**doublings for doublings in range(-4, 5))
 _LEAST_RUNG_RATIO = 1.2
+_NEAR_RUNGS = -3, -1, 1, 2  # Smaller networks cost less.
+_FAR_RUNGS = {"flat_below": [-5], "flat_above": [4]}
 TRIALS_PER_CANDIDATE = 8
 HELD_OUT_BLOCKS, BLOCK_SIZE = 8, 2048
 
@@ -66,12 +69,16 @@ class SizeSchedule:
 
     @property
     def candidates(self) -> list[int]:
-        return [
+        allowed = [
             W
             for W in _CANDIDATES
             if max(256, self.calibration_n / 2) >= W
             and self._is_allowed(self.budget(W, self.settings.sizes[-1]))
         ]
+        # Noisy classes can hide that a network no wider than its d + 1 coordinates is too narrow.
+        narrowest = self.settings.d + 2 if self.settings.beta else 1
+        wide = [W for W in allowed if design_of(self.settings, W).width >= narrowest]
+        return wide or allowed[-1:]
 
     @property
     def anchors(self) -> tuple[object, ...]:
@@ -101,19 +108,23 @@ class SizeSchedule:
         by_size = {design_of(self.settings, W).parameters: W for W in [*budgets, prescribed]}
         return sorted((n, W) for W in by_size.values() if self._is_allowed(W))
 
-    def budgets_to_try(self, n: int, held_out: Mapping[int, float]) -> list[int]:
-        """The untried budgets 1 and 3 rungs from the one with the least held-out loss at n.
+    def budgets_to_try(self, n: int, runs: Sequence[Run]) -> list[int]:
+        """The untried budgets near the one whose `runs` at n have the least held-out loss.
 
-        The near ones place the minimum, and the far ones show that the loss rises. The search
-        starts at W = 4 sqrt(n) whatever r is, so its fits owe nothing to the claim.
+        The search starts at W = 4 sqrt(n) whatever r is, so its fits owe nothing to the claim.
         """
-        rungs = self._rungs(n)
-        if held_out:
-            centre, steps = min(held_out, key=held_out.__getitem__), [-3, -1, 1, 3]
-        else:
-            centre, steps = min(rungs, key=lambda W: abs(log(W * W / 16 / n))), [-1, 0, 1]
-        places = {min(max(rungs.index(centre) + step, 0), len(rungs) - 1) for step in steps}
-        return [rungs[place] for place in sorted(places) if rungs[place] not in held_out]
+        rungs, tried = self._rungs(n), {run.W for run in runs}
+
+        def untried(centre: float, steps: Sequence[int]) -> list[int]:
+            place = rungs.index(min(rungs, key=lambda W: abs(log(W / centre))))
+            near = {rungs[min(max(place + step, 0), len(rungs) - 1)] for step in steps}
+            return sorted(near - tried)
+
+        if not runs:
+            return untried(4 * n**0.5, [-1, 0, 1])
+        (found,) = best_values((n, run.W, run.seed, run.held_out_loss or 0) for run in runs).by_size
+        best = found.values[found.errors.index(min(found.errors))]
+        return untried(best, _NEAR_RUNGS) or untried(best, _FAR_RUNGS.get(found.minimum, []))
 
     def _rungs(self, n: int) -> list[int]:
         """Budgets in steps of sqrt(2) up to 2n, less those whose network is hardly larger."""

@@ -30,7 +30,7 @@ _ARCHITECTURES = ("difference", "general", "symmetric")
 FEWEST_DEFAULT_SEEDS = 8
 Numbers: TypeAlias = Number | Iterable[Number]
 _MOST_VALUES = 8
-_BEST_W_SIZES = (1024, 2048, 4096, 8192, 16384)  # Training to the minimum takes many passes.
+_BEST_W_SIZES = (512, 1024, 2048, 4096, 8192, 16384)  # Training to the minimum is slow.
 CONTROLS = ("prescribed", "frozen", "oversized", "rougher", "smoother", "classical")
 
 

@@ -83,7 +83,7 @@ def validate(
     depth, and with `width` the whole network. `at_n` varies the size at that one n instead.
 
     `best_W` tests the prescribed size itself: it finds the best W at each of `sizes`, by default
-    1024 to 16384, and judges its power of n.
+    512 to 16384, and judges its power of n.
 
     The raw fits and the figure go to `out`, by default a folder under ./ratecalc-runs. The same
     call resumes there, and one with more seeds or sizes adds to it. The result does not depend on

@@ -22,7 +22,7 @@ from ratecalc.orders.numeric.integers import first_integer
 from ratecalc.orders.problem import SMALLEST_UNDER_LOG
 from ratecalc.result import Result
 from ratecalc.theory.design import Design, design_for
-from ratecalc.theory.measured import Forecast, MeasuredRun, constants_of
+from ratecalc.theory.measured import MeasuredDesign, MeasuredRun, constants_of
 from ratecalc.theory.parameters import parameter
 from ratecalc.theory.sources import symbols
 from ratecalc.theory.sources.symbols import C_1, C_2
@@ -63,7 +63,7 @@ class Optimal(Result):
     approximation_exponent: sympy.Expr | None
     derivation: Derivation
     at_n: AtSampleSize | None
-    forecast: Forecast | None = None
+    forecast: MeasuredDesign | None = None
     """In place of `at_n`, where a run has measured the constants."""
 
     @property

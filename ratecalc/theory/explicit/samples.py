@@ -19,7 +19,7 @@ from ratecalc.theory.chains.all_values import LeastSamples, least_samples
 from ratecalc.theory.chains.chain import derive
 from ratecalc.theory.chains.optimal import best_size
 from ratecalc.theory.design import Design, design_for
-from ratecalc.theory.measured import Forecast, MeasuredRun, constants_of
+from ratecalc.theory.measured import MeasuredDesign, MeasuredRun, constants_of
 from ratecalc.theory.parameters import parameter
 from ratecalc.theory.sources import symbols
 from ratecalc.threads import one_at_a_time
@@ -68,7 +68,7 @@ class Samples(Result):
     up_to_constants: SizeUpToConstants | None
     is_chosen: bool
     """Whether the network was chosen, rather than given."""
-    forecast: Forecast | None = None
+    forecast: MeasuredDesign | None = None
     """In place of both answers, where a run has measured the constants."""
 
     @property

@@ -41,11 +41,11 @@ if TYPE_CHECKING:
 
 _W, _N = math(sympy.Symbol("W")), math(sympy.Symbol("n"))
 _METHOD = (
-    "At each sample size the search moves along budgets in steps of about 1.4, until those one "
-    "and three steps to each side have a greater loss on held-out noisy data. The best size is "
-    "interpolated between them, and its intervals leave out one seed at a time. Degrees of freedom "
-    "are measured by how far the training loss lies below the risk; least squares has one for each "
-    "parameter, and early stopping has fewer."
+    "At each sample size the search moves along budgets in steps of about 1.4, until the loss on "
+    "held-out noisy data rises on both sides of its least. The best size is interpolated between "
+    "the steps, and its intervals leave out one seed at a time. Degrees of freedom are measured by "
+    "how far the training loss lies below the risk; least squares has one for each parameter, and "
+    "early stopping has fewer."
 )
 
 

@@ -11,7 +11,7 @@ from ratecalc.render import json_values
 from ratecalc.render.document import Block, Line, Tabular, decimal, math, say
 from ratecalc.render.prose import prose, rounded_up
 from ratecalc.theory.design import Design
-from ratecalc.theory.measured import Forecast
+from ratecalc.theory.measured import MeasuredDesign
 from ratecalc.theory.sources import symbols
 
 _TOO_NARROW = 2
@@ -28,12 +28,12 @@ def unmeasured(design: Design, are_unit: bool = True) -> list[str]:
     return warnings
 
 
-def at_sample_size(forecast: Forecast) -> list[Block]:
+def at_sample_size(forecast: MeasuredDesign) -> list[Block]:
     opening = say("At ", math(symbols.n, "=", forecast.n), ", with the run's measured constants:")
     return [opening, Tabular(_rows(forecast)), _scope(forecast)]
 
 
-def for_target(forecast: Forecast, excess: mpmath.mpf) -> list[Block]:
+def for_target(forecast: MeasuredDesign, excess: mpmath.mpf) -> list[Block]:
     fewest, n, most = forecast.constants.samples_for(excess)
     least = forecast.constants.smallest_n
     size: Line = [rounded_up(n), ", 95% interval ", rounded_up(fewest), " to ", rounded_up(most)]
@@ -45,7 +45,7 @@ def for_target(forecast: Forecast, excess: mpmath.mpf) -> list[Block]:
     ]
 
 
-def _rows(forecast: Forecast) -> list[list[Line]]:
+def _rows(forecast: MeasuredDesign) -> list[list[Line]]:
     design, inputs = forecast.design, forecast.constants.inputs
     low, high = (decimal(end, 3) for end in forecast.interval)
     return [
@@ -57,7 +57,7 @@ def _rows(forecast: Forecast) -> list[list[Line]]:
     ]
 
 
-def _scope(forecast: Forecast) -> Block:
+def _scope(forecast: MeasuredDesign) -> Block:
     run = forecast.constants
     reach = mpmath.mpf(forecast.n) / run.largest_n
     training = "to the minimum" if run.to_minimum else "as in the run"
@@ -69,7 +69,7 @@ def _scope(forecast: Forecast) -> Block:
     )
 
 
-def as_json(forecast: Forecast, excess: mpmath.mpf | None = None) -> dict[str, Any]:
+def as_json(forecast: MeasuredDesign, excess: mpmath.mpf | None = None) -> dict[str, Any]:
     run = forecast.constants
     content = {
         "n": forecast.n,
