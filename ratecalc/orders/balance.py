@@ -259,7 +259,12 @@ def _beyond_orders(
 
     is_sum = len(problem.terms) > 1
     crossed = crossings() if is_sum or is_order_only else ()
-    if is_order_only or is_the_last_word(crossed, problem):
+    # A second term needs a leading one that stays, or a shift or pole such as 1 - x.
+    has_sums = any(
+        part.has(*problem.variables) for t in problem.terms for part in t.atoms(sympy.Add)
+    )
+    may_add = has_sums or not all(case.tends_to_zero for case in crossed)
+    if is_order_only or (not may_add and is_the_last_word(crossed, problem)):
         return problem, crossed
     natural = minima.NaturalProblem.like(problem)
     exact = minima.minimum_cases(natural, facts)

@@ -121,6 +121,11 @@ EXACT = [
         lambda x, p: log(p.N) / x + p.v * x / (2 * (1 - p.b * x)),
         high=lambda p: 1 / p.b,
     ),
+    row(
+        "(v + (3/2)*x^2/(1 - 5x))/x",
+        lambda x, p: (p.v + 1.5 * x**2 / (1 - 5 * x)) / x,
+        high=lambda p: mpf(1) / 5,
+    ),
     row("(v + x^2)/(t + x)^2", lambda x, p: (p.v + x**2) / (p.t + x) ** 2),
     row("(x - 1)^2 + 1/n", lambda x, p: (x - 1) ** 2 + 1 / p.n),
     row(
@@ -159,6 +164,10 @@ def test_an_exact_minimum_is_the_numerical_one(formula, function, low, high, opt
 
 EXPANDED = [
     row("(x L + log(N))/(1 - exp(-x))", lambda x, p: (x * p.L + log(p.N)) / -mpmath.expm1(-x)),
+    row(
+        "L (1 + x^2) + b/(1 - exp(-x/2))",
+        lambda x, p: p.L * (1 + x**2) - p.b / mpmath.expm1(-x / 2),
+    ),
     row("L exp(x) + b/x^2", lambda x, p: p.L * exp(x) + p.b / x**2),
     row("(x L + b)/log(1 + x)", lambda x, p: (x * p.L + p.b) / log(1 + x), marks=slow),
     row("L/(1 - x)^2 + b/x", lambda x, p: p.L / (1 - x) ** 2 + p.b / x, high=lambda p: 1),

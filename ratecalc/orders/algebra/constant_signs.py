@@ -167,8 +167,15 @@ def factored(formula: sympy.Expr, x: sympy.Symbol | None = None) -> sympy.Expr:
         return formula
     parts = sorted({*irrational_parts(formula)}, key=sympy.default_sort_key)
     hidden = {part: sympy.Dummy() for part in parts if x is None or not part.has(x)}
+    meanings = {name: part for part, name in hidden.items()}
+    moving = {p: p.args[0].as_coeff_Mul() for p in parts if p.func == sympy.exp and p not in hidden}
+    for rest in dict.fromkeys(rest for _, rest in moving.values()):  # exp(x) is exp(x/2)^2
+        own = {part: k for part, (k, other) in moving.items() if other == rest}
+        unit, name = abs(sympy.gcd([*own.values()])), sympy.Dummy()
+        hidden |= {p: name ** (k / unit) for p, k in own.items() if abs(k / unit) <= MAX_DEGREE}
+        meanings[name] = sympy.exp(unit * rest)
     top, bottom = map(sympy.factor, lowest_terms(formula.xreplace(hidden)))
-    found = sympy.Mul(top, 1 / bottom).xreplace({name: part for part, name in hidden.items()})
+    found = sympy.Mul(top, 1 / bottom).xreplace(meanings)
     return sympy.Mul(*sympy.Mul.make_args(found))
 
 

@@ -84,10 +84,8 @@ def _value(node: ast.expr) -> Any:
                 terms.append(_value(node.right) * (1 if isinstance(node.op, ast.Add) else -1))
                 node = node.left
             return size_limits.add([_value(node), *terms])
-        case ast.BinOp(op=ast.Mult(), left=left, right=right):
-            return size_limits.multiply([_value(left), _value(right)])
-        case ast.BinOp(op=ast.Div(), left=left, right=right):
-            return size_limits.divide(_value(left), _value(right))
+        case ast.BinOp(op=ast.Mult() | ast.Div()):
+            return size_limits.multiply(_factors(node))
         case ast.BinOp(op=ast.Pow(), left=left, right=right):
             return size_limits.power(_value(left), _value(right))
         case ast.BinOp(op=ast.BitAnd() | ast.BitOr() as op, left=left, right=right):
@@ -102,6 +100,16 @@ def _value(node: ast.expr) -> Any:
             is_e = name == "_exp" and values == [1]
             return sympy.E if is_e else _CALLS[name[1:]](*values, evaluate=False)
     raise SyntaxError
+
+
+def _factors(node: ast.expr) -> list[Any]:
+    """A product is made all at once, or sympy would multiply out the 2*(1 - x) in y/(2*(1 - x))."""
+    if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div)):
+        return [_value(node)]
+    right = _factors(node.right)
+    if isinstance(node.op, ast.Div):
+        right = [size_limits.divide(sympy.S.One, factor) for factor in right]
+    return [*_factors(node.left), *right]
 
 
 def formula(text: str, values: Mapping[sympy.Symbol, sympy.Expr] | None = None) -> sympy.Expr:
