@@ -104,7 +104,8 @@ def regimes(subject: Subject) -> list[dict[str, Any]]:
 
 
 def _of_case(case: Case, solution: Solution, subject: Subject) -> dict[str, Any]:
-    case, rest, posed = _in_orders(case), inner(case), solution.problem
+    case = _in_orders(case)
+    rest, posed = inner(case), solution.problem
     is_chosen = {x.name for x in posed.variables} <= {*rest.choice, *rest.minimiser, *rest.example}
     if rest.outcome != "optimum" or not is_chosen:
         return {"reason": rest.reason or _NO_OPTIMUM.get(rest.outcome, _NO_OPTIMUM["no minimiser"])}

@@ -15,6 +15,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
 from ratecalc.render.figures.style import PaperFigure
@@ -40,6 +41,7 @@ _LABEL_BOX = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": "#bbbbbb", "lin
 _POINTS_PER_PIXEL = 0.6
 _LETTERS_PER_INCH = 16
 _IN_MATHTEXT = {
+    r"\\epsilon(?![A-Za-z])": "\N{GREEK LUNATE EPSILON SYMBOL}",  # or it is drawn as \varepsilon
     r"\\(le|ge|ne)(?![A-Za-z])": r"\\\1q",
     r"\\[lr]Vert(?![A-Za-z])": r"\\|",
     r"\\[lr]vert(?![A-Za-z])": "|",
@@ -111,16 +113,20 @@ def _draw_heat(figure: Figure, axes: Axes, heat: Mapping[str, Any]) -> None:
     bar.ax.tick_params(labelsize=_TEXT["size"])
 
 
-def _in_mathtext(part: Mapping[str, str]) -> str:
-    """A formula between dollar signs, or in plain text if matplotlib can't typeset it."""
+def _typeset(part: Mapping[str, str]) -> tuple[str, float]:
+    """A part as matplotlib takes it, and its width in letters.
+
+    A formula that matplotlib can't typeset goes in plain text.
+    """
     if "latex" in part:
         latex = part["latex"]
         for pattern, replacement in _IN_MATHTEXT.items():
             latex = re.sub(pattern, replacement, latex)
+        font = FontProperties(size=_SMALL_TEXT["size"], math_fontfamily=_TEXT["math_fontfamily"])
         with suppress(ValueError):
-            MathTextParser("path").parse(f"${latex}$")
-            return f"${latex}$"
-    return _plain(part).replace("$", r"\$")
+            inches = MathTextParser("path").parse(f"${latex}$", 72, font).width / 72
+            return f"${latex}$", _LETTERS_PER_INCH * inches
+    return _plain(part).replace("$", r"\$"), len(_plain(part))
 
 
 def _plain(part: Mapping[str, str]) -> str:
@@ -128,13 +134,11 @@ def _plain(part: Mapping[str, str]) -> str:
 
 
 def _written(parts: Parts) -> str:
-    return "".join(map(_in_mathtext, parts))
+    return "".join(_typeset(part)[0] for part in parts)
 
 
-def _length(parts: Parts) -> int:
-    """Roughly, in letters. A Greek one, or a command, has the width of one."""
-    typeset = (re.sub(r"\\[A-Za-z]+", "x", part.get("latex") or _plain(part)) for part in parts)
-    return len(re.sub("[{}^_]", "", "".join(typeset)))
+def _length(parts: Parts) -> float:
+    return sum(_typeset(part)[1] for part in parts)
 
 
 def _wrapped(parts: Parts, letters: int) -> str:
@@ -144,11 +148,11 @@ def _wrapped(parts: Parts, letters: int) -> str:
         is_whole = "latex" in part and _length([part]) <= letters
         words = re.findall(r"\S+\s*|\s+", _plain(part))
         pieces += [part] if is_whole else [{"words": word} for word in words]
-    return _filled([(_in_mathtext(piece), _length([piece])) for piece in pieces], letters)
+    return _filled(map(_typeset, pieces), letters)
 
 
-def _filled(pieces: Iterable[tuple[str, int]], letters: int) -> str:
-    lines, used = [""], 0
+def _filled(pieces: Iterable[tuple[str, float]], letters: int) -> str:
+    lines, used = [""], 0.0
     for text, length in pieces:
         if used and used + length > letters and lines[-1].endswith(" "):
             lines, used = [*lines, ""], 0

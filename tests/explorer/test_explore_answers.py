@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import sympy
 from explore_checks import drawn_by, explored, is_near, regions_at, shown_by
+from matplotlib.textpath import TextPath
 
 import ratecalc
 from ratecalc.explorer import scripts
@@ -129,6 +130,14 @@ def test_a_figure_typesets_names_as_typed():
     assert figure.get_suptitle() == r"$\ell$ = 1, ${\| w\|}$ = 1, $n$ = 1e6"
 
 
+def test_a_figure_keeps_the_two_epsilons_apart():
+    def glyphs(typed):
+        label = ratecalc.explore(f"1/{typed} + {typed}/n", typed).figure().axes[0].xaxis.label
+        return TextPath((0, 0), label.get_text(), prop=label.get_fontproperties()).vertices.tolist()
+
+    assert glyphs(r"\epsilon") != glyphs(r"\varepsilon")
+
+
 def test_a_dollar_sign_in_a_name_is_no_formula():
     h, n = sympy.symbols("$h$ n", positive=True)
     assert ratecalc.explore(h + 1 / (n * h), h).figure().axes[0].get_xlabel() == r"\$h\$"
@@ -147,6 +156,12 @@ def test_a_dollar_sign_in_a_name_is_no_formula():
 def test_a_sliders_stops_span_what_is_allowed(options, ends):
     stops = explored(over="x", **options)._model.data["controls"][0]["stops"]
     assert (stops[0], stops[-1]) == ends and len(stops) > 15
+
+
+def test_an_exact_minimum_leaves_the_table_in_orders():
+    shown = shown_by(explored(over="x", formula="1/x + x/n"))
+    assert shown["orders"] == [[r"x \asymp n^{1/2}"], ["n^{-1/2}"]]
+    assert list(shown["numbers"]) == ["best x", "bound", "samples"]
 
 
 def test_a_large_formula_is_bracketed_under_a_power(run_json):

@@ -29,7 +29,7 @@ const figure = document.querySelector(`[data-chart=${arguments[0]}]`);
 const all = (selector) => [...figure.querySelectorAll(selector)];
 const box = all(".frame").at(-1).viewBox.baseVal;
 const share = ([x, y]) => [(x - box.x) / box.width, (y - box.y) / box.height];
-const place = (text) => share([text.getAttribute("x"), text.getAttribute("y") - 4.2]);
+const place = (text) => share(text.getAttribute("transform").match(/[-\\d.]+/g));
 const ticks = (side) => all(`.${side}.tick`).map((text) => [text.textContent, place(text)]);
 const points = (curve) =>
   curve.getAttribute("d").split(/[ML]/).slice(1).map((at) => share(at.split(/[,m]/)));

@@ -45,6 +45,9 @@ function ownBound(model, values, regime, size) {
     ...each,
     at: logAt(each.formula, values, [...variables, size]),
   }));
+  const factors = model.controls.filter(({ name, is_log }) => is_log && name !== size);
+  const logs = factors.map(({ name }) => Math.abs(values.get(name).log));
+  const largestFactor = Math.max(0, ...logs.filter(Number.isFinite));
   const answerAt = answersAlong(model, values, regime, size);
   const asymptotic = (n) => answerAt(n)?.choices.map((choice) => choice(n)) ?? null;
   const claimed = (n) => answerAt(n)?.value(n) ?? NaN;
@@ -63,7 +66,7 @@ function ownBound(model, values, regime, size) {
       return whole;
     }
     const start = moved.map((index) => (Number.isFinite(guess[index]) ? guess[index] : 0));
-    const reach = 40 + 4 * Math.max(Math.abs(n), ...start.map(Math.abs));
+    const reach = 40 + 4 * Math.max(Math.abs(n), largestFactor, ...start.map(Math.abs));
     const found = minimise(
       (free) => movingAt(completed(free)),
       limitsOn(completed).filter((_, k) => k !== given?.limit),

@@ -229,7 +229,7 @@ function samplesFor(curve, target, tolerance) {
 function samplesChart(model, values) {
   const [now, target] = [values.get("d").number, values.get("excess").log];
   const last = Math.max(20, Math.ceil(1.25 * now));
-  const dimensions = [...new Set([...spaced(1, last, 14).map(Math.round), now])].sort(
+  const dimensions = [...new Set([...spaced(1, last, 10).map(Math.round), now])].sort(
     (a, b) => a - b,
   );
   const needed = dimensions.map((d) => {

@@ -123,7 +123,7 @@ function colourFor(index, taken) {
 function regionChart(plane, labelAt, legends, caption, ties = []) {
   const { x, y, xs, ys, here, zoom } = plane;
   const { regions, borders } = partition(labelAt, xs, ys);
-  const [areas, lines, points, texts] = [[], [], [], []];
+  const [areas, lines, points, spreads, texts] = [[], [], [], [], []];
   const inView = (all = []) => within(all, x, y);
   legends.forEach((legend, index) => {
     const { polygons, inside, slivers } = regions.get(index) ?? {};
@@ -134,11 +134,18 @@ function regionChart(plane, labelAt, legends, caption, ties = []) {
     if (region.length) areas.push(area(name, joined(polygons), colourFor(index, taken), 0.55));
     if (tie.length)
       lines.push(line(region.length ? "" : name, joined(segments), BLACK, "solid", 2.5));
-    const spread = region.length ? region : tie;
-    const others = [here, ...texts.map(({ at }) => at)].filter(([along]) => !Number.isNaN(along));
-    if (spread.length) texts.push(labelAmong(spread, String(index + 1), x, y, others));
+    if (region.length) spreads.unshift([index, region]);
+    else if (tie.length) spreads.push([index, tie]);
     else if (inView(corners).length) points.push(marks(name, corners, VERMILION, "diamond", 12));
   });
+  for (const [index, spread] of spreads) {
+    const taken = texts.map(({ at }) => at);
+    const label = labelAmong(spread, String(index + 1), x, y, [...inView([here]), ...taken]);
+    // Two numbers side by side would read as one. A zoom makes room for the second.
+    const isClear = (at) =>
+      [x, y].some((axis, k) => Math.abs(shareOf(at[k], axis) - shareOf(label.at[k], axis)) > 0.07);
+    if (taken.every(isClear)) texts.push(label);
+  }
   const present = marks("present values", inView([here]), BLACK, "circle");
   const series = [...areas, line("", joined(borders), GREY, "solid", 1.25), ...lines, ...points];
   const outside = within(regions.get(-1)?.inside ?? [], x, y, 0.04).length;

@@ -21,6 +21,26 @@ function svg(tag, attributes, ...children) {
   return made;
 }
 
+/** Makes a node's children like these, by as few changes as it takes. New nodes are slow to lay out. */
+function patch(node, children) {
+  while (node.childNodes.length > children.length) node.lastChild.remove();
+  children.forEach((given, k) => {
+    const [old, made] = [node.childNodes[k], typeof given === "string" ? new Text(given) : given];
+    if (!old) return node.append(made);
+    const isAlike =
+      old.nodeName === made.nodeName && old.attributes?.length === made.attributes?.length;
+    if (!isAlike || made.localName === "foreignObject") return old.replaceWith(made);
+    if (old.isEqualNode(made) && !made.querySelector?.("canvas")) return;
+    if (!made.attributes) return (old.data = made.data);
+    for (const name of made.getAttributeNames()) {
+      if (!old.hasAttribute(name)) return old.replaceWith(made);
+      if (old.getAttribute(name) !== made.getAttribute(name))
+        old.setAttribute(name, made.getAttribute(name));
+    }
+    patch(old, [...made.childNodes]);
+  });
+}
+
 // Made of digits and of the markup for symbols, which Python has escaped.
 const mathElement = remembered((mathml) => {
   const holder = Object.assign(element("span"), { innerHTML: `<math>${mathml}</math>` });
@@ -122,7 +142,7 @@ const widthOf = (runs, size) =>
   size * runs.reduce((sum, run) => sum + run.size * emsOf(run.text), 0);
 
 /** Text whose letters are centred on the height y. */
-function lettered(runs, x, y, size, attributes = {}) {
+function lettered(runs, x, y, size, attributes = {}, turn = 0) {
   const spans = runs.map(({ text, size: share, rise, isItalic, isBold }, k) => {
     const drop = (runs[k - 1]?.rise ?? 0) - rise;
     const style = {
@@ -133,6 +153,7 @@ function lettered(runs, x, y, size, attributes = {}) {
     };
     return Object.keys(style).length ? svg("tspan", style, text) : text;
   });
-  const place = { x: x.toFixed(2), y: (y + 0.35 * size).toFixed(2), "font-size": size };
+  const transform = `translate(${x.toFixed(2)} ${y.toFixed(2)})${turn ? ` rotate(${turn})` : ""}`;
+  const place = { transform, y: (0.35 * size).toFixed(2), "font-size": size };
   return svg("text", { ...place, ...attributes }, ...spans);
 }

@@ -17,7 +17,7 @@ let state, scene, lastMoved, pendingRedraw, pendingAddress;
 
 function showLine(node, line) {
   const parts = partsOf(line ?? "");
-  if (hasChanged(node, parts)) node.replaceChildren(...inHtml(parts));
+  if (hasChanged(node, parts)) patch(node, inHtml(parts));
   return node;
 }
 

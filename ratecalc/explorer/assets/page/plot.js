@@ -76,7 +76,6 @@ function axisOf(axis, side, { left, top, width, height }, gap, hasGrid) {
   });
   const [[x, y], name] = [place(0.5), runsOf(axis.typeset)];
   const size = Math.min(TITLE_SIZE, ((isAcross ? width : height) + 20) / widthOf(name, 1));
-  const turned = isAcross ? {} : { transform: `rotate(-90 ${pair(x + gap * out, y)})` };
   const at = isAcross ? [x, y + gap] : [x + gap * out, y];
   return svg(
     "g",
@@ -87,7 +86,7 @@ function axisOf(axis, side, { left, top, width, height }, gap, hasGrid) {
       "#444",
     ),
     ...texts,
-    lettered(name, ...at, size, { class: `${side} title`, ...turned }),
+    lettered(name, ...at, size, { class: `${side} title` }, isAcross ? 0 : -90),
   );
 }
 
@@ -303,18 +302,18 @@ class View {
     this.drawn = drawn;
     this.point(null);
     this.figure.classList.toggle("empty", Boolean(drawn.isEmpty));
-    if (hasChanged(caption, drawn.caption)) caption.replaceChildren(...inHtml(drawn.typeset));
+    if (hasChanged(caption, drawn.caption)) patch(caption, inHtml(drawn.typeset));
     const entries = (drawn.series ?? [])
       .filter(({ name }) => name)
       .map(({ x, y, ...entry }) => entry);
     const item = (entry) =>
       element("li", svg("svg", { "aria-hidden": true }, sampleOf(entry)), ...inHtml(entry.typeset));
-    if (hasChanged(key, entries)) key.replaceChildren(...entries.map(item));
+    if (hasChanged(key, entries)) patch(key, entries.map(item));
     if (drawn.isEmpty) return;
     this.frame = frameOf(drawn, ...this.size);
     layersOf(drawn, this.frame, this.size[0], false).forEach(([data, draw], k) => {
       const layer = this.picture.children[k];
-      if (data === null || hasChanged(layer, [data, this.frame])) layer.replaceChildren(draw());
+      if (data === null || hasChanged(layer, [data, this.frame])) patch(layer, [draw()]);
     });
   }
 }
