@@ -22,7 +22,7 @@ from . import inputs
 from .algebra.assumptions import Assumptions, Relation
 from .algebra.constant_signs import ConstantSigns
 from .algebra.regimes import regimes
-from .algebra.scalars import Sample, time_limit
+from .algebra.scalars import OutOfTime, Sample, time_limit
 from .inputs import (
     Formula,
     Lets,
@@ -157,6 +157,8 @@ def balance(
     except (Undecided, InputError) as error:
         if isinstance(error.__cause__, InvalidCertificate):  # a fault of ours must not be hidden
             raise
+        if isinstance(error.__cause__ or error, OutOfTime):
+            raise
         if widened := _with_irrational_exponents(problem, assumptions, crossings):
             assumptions, cases = widened
         else:
@@ -257,7 +259,7 @@ def _beyond_orders(
     """The minimum with its constants or, failing that, its order from where the terms cross."""
     from .scales.answer import is_the_last_word
 
-    is_sum = len(problem.terms) > 1
+    is_sum = sum(term.has(*problem.variables) for term in problem.terms) > 1
     crossed = crossings() if is_sum or is_order_only else ()
     # A second term needs a leading one that stays, or a shift or pole such as 1 - x.
     has_sums = any(
@@ -269,7 +271,8 @@ def _beyond_orders(
     natural = minima.NaturalProblem.like(problem)
     exact = minima.minimum_cases(natural, facts)
     if not (is_sum or exact):
-        return problem, crossings()
+        has_pole = len(natural.conventions) > len(problem.conventions)  # a crossing would pass it
+        return problem, () if has_pole else crossings()
     # Constants say more than an order, unless a regime or the rate would be lost for them.
     has_rate = any(case.rate for case in crossed)
     is_whole = all(c.outcome != "undecided" and (c.rate or not has_rate) for c in exact)

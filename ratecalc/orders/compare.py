@@ -110,7 +110,7 @@ def compare(
             return _ranking(*pair, scale=Scale(Tower.over(big), signs))
         except Undecided:
             with suppress(Undecided):
-                return _by_logs(*pair, big, signs)
+                return _by_logs(pair[0], pair[1], big, signs)
             raise
 
     cases = []

@@ -143,9 +143,7 @@ def test_the_numeric_optimum_matches_enumeration():
     [
         ("'x^x + 1/(n x)' --over x", "x^x"),
         ("'1/W - W/n' --over W", "negative"),
-        ("'h^sqrt(2) + 1/(n h)' --over h", "sqrt(2)"),
-        ("'1/log(W) + log(W)/n' --over W", "log(W)/n"),
-        ("'exp(-exp(m)) + m/n' --over m", "exp("),
+        ("'exp(-m^3) + exp(m^2 log(n)^(1/3))/n' --over m", "exp("),
         ("'h^a + 1/(n h)' --over h --assume 'log(a) > 1'", "log(a) > 1"),
     ],
 )

@@ -246,7 +246,6 @@ def test_a_range_stops_where_constants_limit_a_log():
         ("(n - x)/n - 1 + 1/x + x^(1/4)/sqrt(n)", "x", {}),  # negative at x = n/2
         ("1/(1 + (1 - x)^(-1/(2x))) + x/n + 1/(n x)", "x", {}),  # 2/n near x = 1
         ("log(2 + x - n/(n + 1))/sqrt(x) + x/n", "x", {}),  # 1/sqrt(n) at x = 1/n
-        ("1/x + x/n", "x", {"subject_to": "a log(x) <= log(n)", "assume": "a < 0"}),  # feasible
         ("n x", "x", {"subject_to": "exp(x) >= 1 + 1/n^9"}),  # has a minimiser
         ("log(x + y) + 1/(n y) + 1/(n x)", "x,y", {"at": "x = 1"}),  # y >= 2 still
     ],

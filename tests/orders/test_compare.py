@@ -71,4 +71,4 @@ def test_two_close_crossings_are_not_missed():
 def test_refusals(run):
     assert "--large" in run("compare 1/T 1/T^2", status=2)
     assert "not positive" in run("compare '1 - n' n", status=2)
-    assert "exp(" in run("compare 'exp(exp(n))' n", status=3)
+    assert "floor(" in run("compare 'exp(floor(n/2) n)' 'exp(n^2/2)'", status=3)

@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import replace
+from functools import partial
 
 import mpmath
 import pytest
@@ -23,7 +24,7 @@ from ratecalc.orders.proof.spans import Axis
 from ratecalc.orders.scales.answer import proved_case
 
 n, m = sympy.symbols("n m")
-NUMBERS = Sample({}, frozenset())
+numbers = partial(Sample, {}, frozenset())  # each has a time limit of its own
 POINT = {"n": mpmath.mpf(10) ** 40, "rho": 0.4, "K": 2.5, "a": 1.3, "c": 0.7, "d": 2, "alpha": 3}
 
 
@@ -52,6 +53,8 @@ def rechecked(result, tmp_path, edit=lambda stored: None):
         ("exp(-c sqrt(m)) + exp(-n/m)", {}, "exp(-(c^2 n)^(1/3))"),
         ("m^(-sqrt(2)) + m/n", {}, "n^(sqrt(2) - 2)"),
         ("1/log(m) + log(m)/n", {}, "1/sqrt(n)"),
+        ("exp(-exp(m)) + m/n", {}, "log(log(n))/n"),
+        ("1/m + m/n", {"subject_to": "a log(m) <= log(n)", "assume": "a < 0"}, "1/sqrt(n)"),
         ("m^2 2^(-m) + 3^m/n", {}, "1/n"),
         ("2^(-m) + 3^m/n", {"subject_to": "m <= log(n)/4"}, "n^(-log(2)/4)"),
         ("exp(-m^2) + exp(m sqrt(log(n)))/n", {}, "n^((sqrt(5) - 3)/2)"),
@@ -148,7 +151,7 @@ def test_both_terms_falling_leave_no_minimiser():
 def test_an_altered_proof_is_rejected(change):
     result = ratecalc.balance("exp(-sqrt(m)) + exp(m)/n", over="m")
     with pytest.raises(ratecalc.Undecided, match="failed its check"):
-        proved_case(result.problem, change(result.cases[0].minimum.certificate), NUMBERS)
+        proved_case(result.problem, change(result.cases[0].minimum.certificate), numbers())
 
 
 @pytest.mark.parametrize(
@@ -171,7 +174,7 @@ def test_an_altered_answer_is_rejected(edit, tmp_path):
     ],
 )
 def test_a_leading_term_against_numbers(formula):
-    large = Asymptotics(n, ConstantField(Signs(NUMBERS)))
+    large = Asymptotics(n, ConstantField(Signs(numbers())))
     ratio = parse(formula) / large.written([large.lead(parse(formula))])
     assert value_at(ratio, {n: mpmath.mpf(10) ** 60}) == pytest.approx(1, rel=1e-4)
 
@@ -187,7 +190,7 @@ def test_a_leading_term_against_numbers(formula):
     ],
 )
 def test_a_sign_on_an_interval(formula, low, high, sign):
-    span = Axis(m, Signs(NUMBERS)).span(*map(sympy.sympify, (low, high)))
+    span = Axis(m, Signs(numbers())).span(*map(sympy.sympify, (low, high)))
     assert span.sign(span.smooth(parse(formula))) == sign
 
 
@@ -199,6 +202,7 @@ def test_a_sign_on_an_interval(formula, low, high, sign):
         ("n^(-log(2)/log(6))", "n^(-a)", "<=>"),
         ("2^(-n)", "exp(-a n)", "<=>"),
         ("n^n", "2^(2^n)", "<"),
+        ("exp(exp(n))", "n", ">"),
         ("(1 + 1/n)^(n^3)", "exp(n^2 - n/2)", "="),
     ],
 )
@@ -247,4 +251,20 @@ def test_a_ratio_that_is_bounded_at_both_ends_may_still_have_a_pole():
     pole = replace(finding.link, right=(n - 2) ** 2 / (n + 1) ** 2 * finding.link.right)
     (question,) = scale_questions(pole, result.setting)
     with pytest.raises((ratecalc.Undecided, InvalidCertificate)):
-        question.checked(finding.growth[0].certificate, NUMBERS)
+        question.checked(finding.growth[0].certificate, numbers())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("formula", "options", "power"),
+    [
+        ("x^(-sqrt(2)) + y^(-sqrt(3)) + x y/n", {}, "1/(1 + 1/sqrt(2) + 1/sqrt(3))"),
+        ("2^(-x) + 3^x y/n + 1/y", {}, "1/(2 + log(3)/log(2))"),
+        ("x^(-a) + x^(-sqrt(2)) + 1/y + x y/n", {"assume": "a < sqrt(2)"}, "1/(2 + 1/a)"),
+    ],
+)
+def test_irrational_exponents_in_two_variables(formula, options, power, tmp_path):
+    result = ratecalc.balance(formula, over="x,y", **options)
+    (case,) = result.cases
+    assert mpmath.almosteq(value(case.rate.power), -value(power), 1e-12)
+    assert rechecked(result, tmp_path) == "holds"

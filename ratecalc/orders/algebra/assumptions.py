@@ -11,10 +11,12 @@ from fractions import Fraction
 from functools import reduce
 from operator import add, mul
 
+import mpmath
 import sympy
 from sympy.logic.boolalg import Boolean
 
 from ratecalc.errors import InputError, Undecided
+from ratecalc.formulas.evaluate import value_at
 from ratecalc.formulas.printing import plain
 
 from .algebraic import Real
@@ -48,14 +50,22 @@ class Assumptions:
         positive_constants: Collection[sympy.Expr] = (),
         formulas: Iterable[sympy.Expr] = (),
     ) -> Assumptions:
-        """Each floor(r) in the `formulas` becomes one more parameter, tied to r by its facts."""
+        """Each floor(r) in the `formulas` becomes one more parameter, tied to r by its facts.
+
+        So does each number such as log(2) in a relation, within a narrow interval.
+        """
         ordered = tuple(sorted(parameters, key=str))
         positive = frozenset(ordered) - signed(relations)
         steps = _steps([*formulas, *(a - b for a, _, b in relations)], frozenset(ordered))
         facts = [
             fact for step in steps for fact in _facts(step, steps, positive, positive_constants)
         ]
+        relations = [(_by_primes(a), operator, _by_primes(b)) for a, operator, b in relations]
+        gaps = (a - b for a, _, b in relations if not (a - b).is_number)
+        numbers = sorted({number for gap in gaps for number in irrational_numbers(gap)}, key=str)
+        steps += numbers
         stated = [_box(*relation, steps) for relation in (*relations, *facts)]
+        stated += [pinned(number, number) for number in numbers]
         for constant in positive_constants:
             compared = constant.args[0] - 1 if isinstance(constant, sympy.log) else constant
             if is_rational(compared, steps):
@@ -65,6 +75,36 @@ class Assumptions:
     @property
     def boxes(self) -> list[Box]:
         return [{p: SIGNS[">"] for p in self.parameters if p in self.positive}, *self.stated]
+
+
+def irrational_numbers(formula: sympy.Expr) -> set[sympy.Expr]:
+    """Those such as sqrt(2) and pi of which a rational function is made, beside its symbols."""
+    if formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
+        return set().union(*map(irrational_numbers, formula.args))
+    return {formula} if formula.is_number and not formula.is_Rational else set()
+
+
+def _by_primes(formula: sympy.Expr) -> sympy.Expr:
+    """log(2) + log(3) for log(6), since the three would not be independent parameters."""
+    logs = (log for log in formula.atoms(sympy.log) if log.args[0].is_Rational)
+    primes = {log: sympy.factorrat(log.args[0], limit=2**15).items() for log in logs}
+    return formula.xreplace({log: sum(k * sympy.log(p) for p, k in primes[log]) for log in primes})
+
+
+def pinned(parameter: sympy.Expr, number: sympy.Expr) -> Box:
+    """That the parameter is the number, to 13 digits."""
+    with mpmath.workdps(30):
+        value = value_at(number, {})
+    if mpmath.isnan(value):
+        raise Undecided(f"the value of {plain(number)} is not known")
+    near = sympy.Rational(mpmath.nstr(value, 15))
+    gap = abs(near) / 10**13
+    box = {parameter - near + gap: SIGNS[">="], parameter - near - gap: SIGNS["<="]}
+    if parameter.is_Pow and parameter.base.is_Rational and parameter.exp.is_Rational:
+        # sympy turns the square of sqrt(2) into 2, so a sample must have the root itself.
+        whole = sympy.Pow(parameter, parameter.exp.q, evaluate=False)
+        box[sympy.Add(whole, -(parameter.base**parameter.exp.p), evaluate=False)] = SIGNS["="]
+    return box
 
 
 def signed(relations: Sequence[Relation]) -> set[sympy.Symbol]:
@@ -153,7 +193,7 @@ def contains(box: Box, point: Mapping[sympy.Symbol, Real]) -> bool:
     """Whether each polynomial has an allowed sign at the point."""
 
     def value(part: sympy.Expr) -> Real:
-        if part.is_Atom or part.is_Function:
+        if part.is_Atom or part in point:
             return Fraction(part.p, part.q) if part.is_Rational else point[part]
         if part.is_Pow:
             return value(part.base) ** int(part.exp)

@@ -24,7 +24,7 @@ from ratecalc.formulas.evaluate import value_at
 from ratecalc.formulas.printing import plain
 
 from .algebraic import near
-from .assumptions import SIGNS, Assumptions, Box, is_rational
+from .assumptions import SIGNS, Assumptions, Box, is_rational, pinned
 from .regimes import Answer, Regime, regimes
 from .scalars import MAX_DEGREE, MAX_MONOMIALS, Undefined, expanded
 from .signs import Signs
@@ -184,7 +184,8 @@ class ConstantField:
                 self.power(self.sign(t) * t, sympy.Integer(degree)) * self.sign(t) for t in pair
             )
             return self.sign(self.total(*raised))
-        stand_ins, atoms = _STAND_INS.get(), set(_irrational_parts(total))
+        stand_ins, atoms = _STAND_INS.get(), {*_irrational_parts(total)}
+        atoms -= self.signs.sample.values.keys()
         if self.is_guide and not atoms <= (stand_ins or {}).keys():
             point = {p: near(value) for p, value in self.signs.sample.values.items()}
             value = value_at(total, {p: sympy.Rational(v) for p, v in point.items()})
@@ -235,8 +236,8 @@ def _factored(total: sympy.Expr) -> sympy.Expr:
         if part.is_Pow and part.exp.is_Rational
     }
     whole = [total, *(root.base for root in roots)]
-    atoms = {roots.get(p, (0, p))[1] for part in whole for p in _irrational_parts(part)}
-    atoms = sorted(atoms | total.free_symbols, key=sympy.default_sort_key)
+    parts = {roots.get(p, (0, p))[1] for part in whole for p in _irrational_parts(part)}
+    atoms = sorted(parts | total.free_symbols, key=sympy.default_sort_key)
     field = _fractions_in(len(atoms) or 1)
     generators = dict(zip(atoms, field.gens, strict=False))
 
@@ -249,16 +250,18 @@ def _factored(total: sympy.Expr) -> sympy.Expr:
             if abs(part.exp) > 4 * MAX_DEGREE:
                 raise Undecided(f"the power {plain(part)} is too high")
             return element(part.base) ** int(part.exp)
-        found = (sum if part.is_Add else prod)(map(element, part.args))
+        found: Any = (sum if part.is_Add else prod)(map(element, part.args))
         if len(found.numer) > MAX_MONOMIALS:
             raise Undecided(f"a constant multiplies out past {MAX_MONOMIALS} terms")
         return found
 
     fraction, factors = element(total), []
     for polynomial, way in ((fraction.numer, 1), (fraction.denom, -1)):
-        content, parts = polynomial.factor_list() if len(polynomial) > 1 else (1, [(polynomial, 1)])
+        content, pieces = (
+            polynomial.factor_list() if len(polynomial) > 1 else (1, [(polynomial, 1)])
+        )
         factors.append(field.domain.to_sympy(field.domain(content)) ** way)
-        factors += [part.as_expr(*atoms or [_ONE]) ** (way * times) for part, times in parts]
+        factors += [part.as_expr(*atoms or [_ONE]) ** (way * times) for part, times in pieces]
     return sympy.Mul(*factors)
 
 
@@ -306,10 +309,7 @@ def _with_stand_ins(given: Assumptions, stand_ins: Mapping[sympy.Expr, Any]) -> 
     boxes: list[Box] = []
     for atom, symbol in stand_ins.items():
         if atom.is_number:
-            with mpmath.workdps(30):
-                near = sympy.Rational(mpmath.nstr(value_at(atom, {}), 15))
-            gap = abs(near) / 10**13
-            boxes.append({symbol - near + gap: SIGNS[">"], symbol - near - gap: SIGNS["<"]})
+            boxes.append(pinned(symbol, atom))
         elif isinstance(atom, sympy.log) and atom.args[0].is_Symbol:  # 1 - 1/y <= log y <= y - 1
             y = atom.args[0]
             boxes.append(

@@ -146,8 +146,10 @@ class Space:
     def _translate(self, polynomial: sympy.Expr) -> Any:
         if polynomial.is_Rational:
             return z3.RealVal(str(polynomial), self._context)
-        if polynomial.is_Symbol or polynomial.is_Function:
+        if polynomial.is_Symbol or polynomial in self._parameters:
             return z3.Real(f"p{self._parameters.index(polynomial)}", self._context)
+        if polynomial.is_Pow and not polynomial.exp.is_Integer:
+            raise Undecided(f"{plain(polynomial)} can't be related to the other exponents")
         if polynomial.is_Pow:
             return reduce(operator.mul, [self._term(polynomial.base)] * int(polynomial.exp))
         join = operator.add if polynomial.is_Add else operator.mul

@@ -23,6 +23,7 @@ from sympy.polys.fields import FracElement, FracField
 from sympy.polys.rings import PolyElement
 
 from ratecalc.errors import Undecided
+from ratecalc.formulas.evaluate import value_at
 from ratecalc.formulas.printing import plain
 
 from .algebraic import Real
@@ -120,6 +121,10 @@ def sign_at_sample(scalar: Scalar) -> int:
     return _sign(value_of(scalar))
 
 
+def _has_sign(number: sympy.Expr, sign: int) -> bool:
+    return bool(sign * value_at(number, {}) > 0 if sign else number == 0)
+
+
 def _sign(value: Real) -> int:
     top = value.numerator if isinstance(value, Fraction) else value  # an int compares faster
     return (top > 0) - (top < 0)
@@ -172,6 +177,10 @@ class NotRational(Undecided):
     """An exponent is not a rational function of the parameters."""
 
 
+class OutOfTime(Undecided):
+    """A search passed its own limit, so no other method should start."""
+
+
 class Undefined(Undecided):
     """The formula has no real value at the sample."""
 
@@ -212,7 +221,7 @@ class Deadline:
         if self._shared and process_time() > self._shared[0]:
             raise Undecided(f"the search for {search} did not end in {self._shared[1]} seconds")
         if self._clock() > self._end:
-            raise Undecided(f"the search for {search} did not end in {MAX_SECONDS} seconds{advice}")
+            raise OutOfTime(f"the search for {search} did not end in {MAX_SECONDS} seconds{advice}")
 
 
 class Sample:
@@ -286,6 +295,8 @@ class Sample:
             for factor, _ in irreducible_factors(polynomial)[1]
             if not self._has_one_sign(factor)
         }
+        # A number such as 2 - sqrt(2) has just one sign, so it is no condition.
+        signs = {p: s for p, s in signs.items() if not (p.is_number and _has_sign(p, s))}
         # One vanishing factor settles the product, whatever the others do.
         vanishing = [factor for factor, sign in signs.items() if sign == 0]
         self.signs.update({vanishing[0]: 0} if vanishing else signs)

@@ -245,7 +245,7 @@ def refute(question: ScaleQuestion) -> Counterexample | None:
                     sides = (question.whole.left, question.whole.right)[
                         :: -1 if question.is_converse else 1
                     ]
-                    search = numeric_search(Inequality(*sides, question.whole.assumed))
+                    search = numeric_search(Inequality(sides[0], sides[1], question.whole.assumed))
                     rows = () if is_tuned else search.rows_on(family)
                     row = next((row for row in rows if row.left >= 100 * row.right), None)
                     return replace(found, family=family, row=row)

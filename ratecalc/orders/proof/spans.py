@@ -157,7 +157,7 @@ class Span:
         if len(self.axis.pieces(formula)) > 1:
             return self.least_by_parts(formula, depth)
         sign = self._sign(formula, depth)
-        if sign is None or sign > 0 or not formula.is_Mul:
+        if sign != -1 or not formula.is_Mul or sum(f.has(self.x) for f in formula.args) < 2:
             return sympy.S.Zero if sign == 1 else -sympy.oo
         sizes = [self.least(-(self._sign(f, depth) or 0) * f, depth) for f in formula.args]
         return -sympy.oo if -sympy.oo in sizes else -sympy.Mul(*(-size for size in sizes))

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cmp_to_key, partial, reduce
+from functools import partial, reduce
 from itertools import combinations, product
 
 import sympy
@@ -172,7 +172,8 @@ def _cover(
         with suppress(Undecided):
             if sign(point) > 0 and all(sign(point - end) for end in ends):
                 ends.append(point)
-    ends = [*sorted(ends, key=cmp_to_key(lambda a, b: sign(a - b))), sympy.oo]
+    ranks = {end: sum(sign(end - other) for other in ends) for end in ends}
+    ends = [*sorted(ends, key=ranks.__getitem__), sympy.oo]
 
     def is_high(log: sympy.Expr, end: sympy.Expr) -> bool:
         return (

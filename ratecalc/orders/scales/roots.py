@@ -61,10 +61,11 @@ def roots(
                     if is_wanted and chart in charts[:2] and not is_wanted(chart.subs(x, guess)):
                         continue
                     root = _refined(opened, guess, bound, tries_exact=not is_wanted)
-                    points = (
-                        [chart.xreplace({x: y}) for y in ys] for ys in (root.guesses, root.bracket)
+                    guesses, bracket = (
+                        tuple(chart.xreplace({x: y}) for y in ys)
+                        for ys in (root.guesses, root.bracket)
                     )
-                    yield Root(*map(tuple, points), root.residual)
+                    yield Root(guesses, bracket, root.residual)
 
 
 def _balances(formula: sympy.Expr, bound: LogBound, allows_constant: bool) -> Iterator[sympy.Expr]:

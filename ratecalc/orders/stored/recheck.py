@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,7 @@ from ratecalc.orders.inputs import growing
 from ratecalc.orders.invert import as_constraint
 from ratecalc.orders.problem import Constraint, Problem
 from ratecalc.orders.proof.checker import InvalidCertificate
+from ratecalc.orders.scales.irrational import with_irrational_exponents
 from ratecalc.orders.solve.case import CALCULUS_KINDS
 from ratecalc.orders.tail_bounds import reduced_tail, typed_bases
 from ratecalc.orders.uniform.answer import NO_LARGE, exponent_assumptions
@@ -206,6 +208,10 @@ def _replay_rates(problem: Problem, assumed: tuple[Any, ...], stored: dict[str, 
     sides = [*problem.expressions, *(side for left, _, right in assumed for side in (left, right))]
     parameters = {symbol for side in sides for symbol in side.free_symbols} - problem.varying
     assumptions = Assumptions.of(parameters, assumed, problem.positive_constants, sides)
+    if (wider := with_irrational_exponents(assumptions, problem)) != assumptions:
+        with suppress(InvalidCertificate, Undecided):
+            in_every_regime(partial(replay_rate, problem, stored["cases"]), wider)
+            return
     try:
         in_every_regime(partial(replay_rate, problem, stored["cases"]), assumptions)
     except InvalidCertificate as error:
