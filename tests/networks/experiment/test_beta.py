@@ -119,6 +119,7 @@ def test_a_list_is_a_grid_with_each_betas_prediction(brief_training, tmp_path, t
     assert list(grid.sweeps) == ["r2-d1-beta1over2", "r2-d1-beta1"]
     assert [sweep.predicted for sweep in grid.sweeps.values()] == pytest.approx([-8 / 15, -4 / 5])
     assert ratecalc.validate(report=grid.folder) == grid
+    assert min(run.width for sweep in grid.sweeps.values() for run in sweep.runs) > 2
     words = " ".join(grid.render(explain=True).split())
     assert "2 1 1/2 -0.533" in words and "theta = 1" in words and "s = 8/3" in words
     figure = grid.figure()
