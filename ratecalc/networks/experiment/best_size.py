@@ -73,7 +73,7 @@ class BestSize(Fits):
 
     @property
     def risk_slope(self) -> Slope:
-        """Of the chosen networks, on test points that played no part in the choice."""
+        """Of the chosen networks, on test points apart from the held-out ones."""
         risks = [[run.excess_risk for run in self._runs_at(v.chosen)] for v in self.valleys]
         return fit_slope(self.settings.sizes, [*zip(*risks, strict=True)])
 
