@@ -153,8 +153,10 @@ def explore(
         )
         reading = solved.reading
         with as_typed(reading.spellings):
-            is_chain = isinstance(solved, Derived)
-            subject = of_chain(solved, chain, macros) if is_chain else of_bound(solved)
+            if isinstance(solved, Derived):
+                subject = of_chain(solved, os.fspath(chain or ""), macros)
+            else:
+                subject = of_bound(solved)
             given += [] if n is None else [(subject.large.name if subject.large else "n", n)]
             symbols = {x.name for part in subject.formulas for x in part.free_symbols}
             read = read_start(given, start, symbols)

@@ -55,4 +55,6 @@ def lemma_data(
 def paper_lemma_data() -> dict[str, Any]:
     """For every beta, which the chain fixes at 1 unless it is set to another name."""
     other = sympy.Symbol("b")
-    return lemma_data(derive("paper", set={beta.name: other}, assume="b <= 1"), {other: beta})
+    derived = derive("paper", set={beta.name: other}, assume="b <= 1")
+    assert isinstance(derived, Derived)
+    return lemma_data(derived, {other: beta})

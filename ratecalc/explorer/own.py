@@ -49,7 +49,10 @@ def _as_made(subject: Subject, start: Mapping[str, Number]) -> PageModel:
     charts = _charts(subject, axes, sizes, bool(leads))
     if "samples" in charts:
         sliders.append(target_slider(target, _usual_target(subject, sliders), start))
+    across = [x.name for x in (*sizes[:1], *sorted(subject.parameters - {*sizes[:1]}, key=str))]
+    choices = {"phases": [x.name for x in axes], "leads": across if leads else []}
     formulas = {
+        "choices": choices,
         "kind": "own",
         "large": large and {"name": large.name, **notations(_as_base(large))},
         "variables": [{"name": x.name, **notations(math(x))} for x in subject.variables],
@@ -58,13 +61,9 @@ def _as_made(subject: Subject, start: Mapping[str, Number]) -> PageModel:
         "regimes": answers.regimes(subject),
         "leads": leads,
         "lemmas": subject.derived and lemma_data(subject.derived),
-        "axes": [x.name for x in axes],
         "sizes": [x.name for x in sizes],
         "target": target if "samples" in charts else None,
     }
-    across = [x.name for x in (*sizes[:1], *sorted(subject.parameters - {*sizes[:1]}, key=str))]
-    choices = {"phases": formulas["axes"], "leads": across if leads else []}
-    formulas["choices"] = choices
     zooms = [Zoom(name, menus) for name, menus in _ZOOMS.items() if name in charts]
     zooms = [zoom.moved_to(start.get(zoom.name, "")) for zoom in zooms]
 

@@ -132,7 +132,7 @@ def _command(result: Balance) -> str:
     return shlex.join(["ratecalc", "balance", formula, *words])
 
 
-def of_chain(result: Derived, name: str | os.PathLike[str], macros: object) -> Subject:
+def of_chain(result: Derived, name: str, macros: object) -> Subject:
     chain, source = result.chain, result.source
     if not (result.cases or result.uniform):
         raise InputError(
@@ -155,7 +155,7 @@ def of_chain(result: Derived, name: str | os.PathLike[str], macros: object) -> S
     steps: list[Block] = derived_view.document(result, explain=False)[bool(source.title) :]
     if source.unverified:
         opening.append(Paragraph("Unverified: the chain's source was not read first-hand."))
-    words = ["ratecalc", "derive", os.fspath(name)]
+    words = ["ratecalc", "derive", name]
     words += ["--macros", os.fspath(macros)] if isinstance(macros, str | os.PathLike) else []
     words += (
         word for x, value in chain.values.items() for word in ("--set", f"{x}={plain(value)}")

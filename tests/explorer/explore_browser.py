@@ -155,6 +155,8 @@ class Firefox(Browser):
         options.enable_bidi = True
         for name, value in {
             "network.dns.disabled": True,
+            "fission.autostart": False,  # or most pages would start a process of their own
+            "dom.ipc.processPrelaunch.enabled": False,
             "dom.events.testing.asyncClipboard": True,
             "browser.download.folderList": 2,
             "browser.download.dir": str(downloads),

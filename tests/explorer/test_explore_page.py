@@ -328,8 +328,9 @@ def test_a_chart_is_saved_at_a_columns_width_with_its_legend(browser, page, argu
         assert picture.width == 3.25 * 600 and picture.info["dpi"] == pytest.approx(
             (600, 600), 1e-5
         )
-        colours = {colour for _, colour in picture.convert("RGB").getcolors(10**6)}
-    assert ((0x56, 0xB4, 0xE9) if arguments else (0xFF, 0xFB, 0xE6)) in colours
+        counts, colours = zip(*picture.convert("RGB").getcolors(10**6), strict=True)
+    of_sum_or_map = (0x56, 0xB4, 0xE9) if arguments else (0xA9, 0xD2, 0xE8)
+    assert np.array(counts)[np.abs(np.subtract(colours, of_sum_or_map)).max(1) < 4].sum() > 5000
 
 
 def test_the_phase_diagram_zooms_and_the_address_keeps_the_view(browser, page):

@@ -97,7 +97,7 @@ function powersChart(model, state, values) {
 }
 
 function ownExponentChart(model, state, values, regime) {
-  const name = state.get("x-axis") ?? model.axes[0];
+  const name = state.get("x-axis") ?? model.choices.phases[0];
   const x = parameterAxis(model, values, name);
   const map = regimeMap(model, values, [name]);
   const xs = across(x, 300, Math.SQRT1_2);

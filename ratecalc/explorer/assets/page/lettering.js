@@ -77,7 +77,7 @@ function runsIn(node, style) {
     }
     case "mo": {
       const isSpaced = style.size === 1 && node.previousElementSibling && SPACED_SIGN.test(text);
-      return run(isSpaced ? ` ${text} ` : text === "," && style.size === 1 ? ", " : text);
+      return run(isSpaced ? `\u00a0${text}\u00a0` : text === "," && style.size === 1 ? ", " : text);
     }
     case "mspace":
       return run("\u2009");

@@ -37,7 +37,7 @@ function smallText(runs, x, y, room, attributes) {
   return lettered(runs, x, y, Math.min(SMALL_SIZE, room / widthOf(runs, 1)), attributes);
 }
 
-/** The legend in centred rows from `top`, and where it ends. */
+/** The legend as a centred block from `top`, and where it ends. */
 function legendOf(series, width, top) {
   const room = width - 2 * MARGIN - SAMPLE_WIDTH;
   const entries = series
@@ -48,8 +48,10 @@ function legendOf(series, width, top) {
       return { each, lines, size: SAMPLE_WIDTH + Math.min(longest, room) + ENTRY_GAP };
     });
   const shapes = [];
-  for (const row of inRows(entries, width - 2 * MARGIN + ENTRY_GAP, ({ size }) => size)) {
-    let x = (width + ENTRY_GAP - row.reduce((sum, { size }) => sum + size, 0)) / 2;
+  const rows = inRows(entries, width - 2 * MARGIN + ENTRY_GAP, ({ size }) => size);
+  const widest = Math.max(...rows.map((row) => row.reduce((sum, { size }) => sum + size, 0)));
+  for (const row of rows) {
+    let x = (width + ENTRY_GAP - widest) / 2;
     for (const { each, lines, size } of row) {
       const texts = lines.map((runs, k) =>
         smallText(runs, SAMPLE_WIDTH, 7 + k * LINE_HEIGHT, room),
@@ -108,6 +110,8 @@ async function asPng(text, { width, height }) {
 
 /** `format` is "svg" or "png". */
 async function save(name, format, figure) {
+  // Some programs would drop the space that opens a run.
+  figure.setAttributeNS("http://www.w3.org/XML/1998/namespace", "xml:space", "preserve");
   const text = new XMLSerializer().serializeToString(figure);
   const file =
     format === "png"
