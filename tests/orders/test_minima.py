@@ -250,6 +250,7 @@ def test_numbers_get_proved_digits_and_the_case_that_applies(tmp_path):
     [
         "x exp(-x)",  # its stationary point is a maximum
         "exp(x^4 - 8 x^3 + 22 x^2 - 25 x)",  # two local minima
+        "exp(n (x^2/(1 - x^2) - x)) + b",  # beyond its pole it tends to b
         "x^3 - 3 x^2 + 2.5 x",  # the local minimum is above the limit at 0
     ],
 )

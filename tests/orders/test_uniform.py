@@ -209,7 +209,7 @@ def test_every_format(run, format, term, explain):
         ('"a x + b x^3 exp(-x) + c/x" --over x', 3, "b x^3 exp(-x) is outside"),
         ('"a 2^(-x) + b 4^x + c x" --over x', 3, "4^x"),
         ('"a x y exp(-x y) + x + y + 1/(x y)" --over x,y', 3, "a x y exp(-x y) is outside"),
-        ('"a x + (1 - x)^2 sqrt(1 - x)" --over x', 3, "1 - x"),
+        ('"a x^2 + (1 - x)^2 sqrt(1 - x)" --over x', 3, "1 - x"),
     ],
 )
 def test_a_refusal_names_what_was_typed(run, arguments, status, message):

@@ -108,7 +108,7 @@ class ConstantSigns(Signs):
             else:
                 times_root.append(term / base**power * base ** (power - sympy.S.Half))
         a, b = sympy.Add(*free), sympy.Add(*times_root)
-        if b == 0 or self.of(base) <= 0 or any(p.args[0] == base for p in irrational_parts(b)):
+        if b == 0 or self.of(base) <= 0 or any(base in p.args[:1] for p in irrational_parts(b)):
             raise Undecided(f"whether {plain(total)} > 0 is not known")
         first, second = self.of(a), self.of(b)
         if first * second >= 0:

@@ -22,7 +22,12 @@ from ratecalc.orders.algebra.powers import Powers
 from ratecalc.orders.algebra.series import Expander
 from ratecalc.orders.proof.checker import InvalidCertificate
 from ratecalc.orders.proof.expansion_checker import check_expansion
-from ratecalc.orders.proof.minimum_certificate import Domain, Expansion, Summand, must_be_positive
+from ratecalc.orders.proof.minimum_certificate import (
+    ChoiceDomain,
+    EndExpansion,
+    Summand,
+    must_be_positive,
+)
 from ratecalc.orders.solve.case import Minimum
 
 from .closed_form import tidy
@@ -43,7 +48,7 @@ def expansion(
         with suppress(Undecided):
             fixed, summands = _summands(formula.xreplace({x: position}), u, signs)
             for quantity, way in _limits(summands, signs):
-                draft = Expansion(domain, quantity, way, u, position, fixed, summands, (u, u), u)
+                draft = EndExpansion(domain, quantity, way, u, position, fixed, summands, (u, u), u)
                 with suppress(Undecided, InvalidCertificate):
                     found = _Balancer(draft, signs).minimum()
                     assert found.remainder is not None
@@ -53,7 +58,9 @@ def expansion(
     raise Undecided("the minimum has no expansion that could be proved")
 
 
-def _positions(domain: Domain, formula: sympy.Expr) -> Iterator[tuple[sympy.Symbol, sympy.Expr]]:
+def _positions(
+    domain: ChoiceDomain, formula: sympy.Expr
+) -> Iterator[tuple[sympy.Symbol, sympy.Expr]]:
     """For each end: a variable u that vanishes there, and x in terms of it."""
     x, (low, high) = domain.variable, domain.allowed
     taken = {symbol.name for symbol in sympy.Tuple(formula, low, high).free_symbols}
@@ -111,7 +118,7 @@ def _limits(summands: Sequence[Summand], signs: ConstantSigns) -> Iterator[tuple
         yield quantity, way
 
 
-class _Term(NamedTuple):
+class _SeriesTerm(NamedTuple):
     """factor * coefficient * u^power. Only the coefficient moves with the limit."""
 
     power: sympy.Expr
@@ -120,15 +127,15 @@ class _Term(NamedTuple):
 
 
 class _Balancer:
-    def __init__(self, draft: Expansion, signs: ConstantSigns) -> None:
+    def __init__(self, draft: EndExpansion, signs: ConstantSigns) -> None:
         self.draft, self.signs, self.z = draft, signs, signs.large or sympy.Dummy("z")
         self.scale = Scale(Tower.over(self.z), signs)
         self.expander = Expander(self.scale)
         self.level = draft.fixed
-        self.leads: list[_Term] = []
-        self.rest: list[_Term] = []
+        self.leads: list[_SeriesTerm] = []
+        self.rest: list[_SeriesTerm] = []
         for summand in draft.summands:
-            terms = [_Term(k, a, summand.coefficient) for k, a in summand.series]
+            terms = [_SeriesTerm(k, a, summand.coefficient) for k, a in summand.series]
             if terms[0].power == 0:
                 self.level += summand.coefficient * terms.pop(0).factor
             if terms and signs.of(terms[0].factor) > 0:

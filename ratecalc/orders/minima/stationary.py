@@ -17,7 +17,7 @@ from ratecalc.orders.algebra.constant_signs import ConstantSigns, factored
 from ratecalc.orders.proof.checker import InvalidCertificate
 from ratecalc.orders.proof.minimum_certificate import (
     DIGITS,
-    Domain,
+    ChoiceDomain,
     Ends,
     Place,
     Stage,
@@ -27,7 +27,7 @@ from ratecalc.orders.proof.minimum_certificate import (
 from ratecalc.orders.proof.minimum_checker import check_stage
 
 from .closed_form import tidy
-from .equations import by_shape, crossing_factors, logarithm, zeros
+from .equations import by_shape, crossing_factors, distributed, logarithm, zeros
 
 _MAX_ORDERS = 2
 _MAX_SLOPES = 8
@@ -63,9 +63,9 @@ def domain_of(
     positive: Sequence[sympy.Expr],
     slacks: Sequence[sympy.Expr],
     signs: ConstantSigns,
-) -> Domain:
+) -> ChoiceDomain:
     natural = _narrowed((sympy.S.Zero, sympy.oo), positive, x, signs)
-    return Domain(x, natural, _narrowed(natural, slacks, x, signs))
+    return ChoiceDomain(x, natural, _narrowed(natural, slacks, x, signs))
 
 
 def _narrowed(
@@ -101,7 +101,7 @@ def _stage(
     raise Undecided(f"the derivative in {x} could not be solved")
 
 
-def _candidates(formula: sympy.Expr, domain: Domain, signs: ConstantSigns) -> Iterator[Stage]:
+def _candidates(formula: sympy.Expr, domain: ChoiceDomain, signs: ConstantSigns) -> Iterator[Stage]:
     x, (low, high) = domain.variable, domain.allowed
     one = sympy.S.One
 
@@ -167,7 +167,7 @@ def _sampled(
     return [value for value in values if not mpmath.isnan(value)]
 
 
-def _is_between(point: sympy.Expr, domain: Domain, signs: ConstantSigns) -> bool:
+def _is_between(point: sympy.Expr, domain: ChoiceDomain, signs: ConstantSigns) -> bool:
     low, high = domain.natural
     with suppress(Undecided):
         return signs.of(point - low) > 0 and (high == sympy.oo or signs.of(high - point) > 0)
@@ -191,6 +191,8 @@ def _stripped(formula: sympy.Expr, x: sympy.Symbol) -> tuple[sympy.Expr, sympy.E
     factors = sympy.Mul.make_args(formula)
     parts = sympy.sift(factors, lambda f: bool(f.as_base_exp()[1].is_Integer), binary=True)
     rest, curved = (sympy.Mul(*part) for part in parts)
+    if rest.is_Mul and 1 / x in rest.args:
+        rest = distributed(rest, x)  # the convexity of (a + f(x))/x shows term by term
     return curved, rest.diff(x) + rest * logarithm(curved, x).diff(x)
 
 

@@ -18,13 +18,13 @@ from ratecalc.orders.algebra.series import Expander
 
 from .identities import is_zero
 from .interval_signs import OnInterval, check_domain, demand, gap
-from .minimum_certificate import Expansion, Summand, must_be_positive
+from .minimum_certificate import EndExpansion, Summand, must_be_positive
 
 _MAX_DERIVATIVES = 10
 
 
 def check_expansion(
-    certificate: Expansion,
+    certificate: EndExpansion,
     formula: sympy.Expr,
     slacks: Sequence[sympy.Expr],
     claim: tuple[sympy.Expr, sympy.Expr],
@@ -87,7 +87,7 @@ def _check_series(summand: Summand, on: OnInterval) -> None:
 
 
 def _comparison(
-    certificate: Expansion, signs: ConstantSigns
+    certificate: EndExpansion, signs: ConstantSigns
 ) -> Callable[[sympy.Expr, sympy.Expr], int]:
     """-1, 0 or 1 as the first is of smaller, the same or larger order than the second."""
     quantity = certificate.quantity
@@ -109,7 +109,7 @@ def _comparison(
 
 
 def _check_sizes(
-    certificate: Expansion,
+    certificate: EndExpansion,
     claim: tuple[sympy.Expr, sympy.Expr],
     compare: Callable[[sympy.Expr, sympy.Expr], int],
     signs: ConstantSigns,

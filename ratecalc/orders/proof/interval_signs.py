@@ -18,7 +18,7 @@ from ratecalc.orders.algebra.constant_signs import ConstantSigns, factored
 
 from .checker import InvalidCertificate
 from .identities import is_zero
-from .minimum_certificate import Domain, Ends, must_be_positive
+from .minimum_certificate import ChoiceDomain, Ends, must_be_positive
 
 _MAX_DERIVATIVES = 3
 _LARGEST_FACTORED, _MAX_FACTORED = 100, 5
@@ -136,7 +136,7 @@ def gap(low: sympy.Expr, high: sympy.Expr, signs: ConstantSigns) -> int:
 
 
 def check_domain(
-    domain: Domain,
+    domain: ChoiceDomain,
     formula: sympy.Expr,
     positive: Iterable[sympy.Expr],
     slacks: Sequence[sympy.Expr],

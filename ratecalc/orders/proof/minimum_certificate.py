@@ -13,7 +13,7 @@ Place = Literal["zero", "low", "high", "only", "near"]
 
 
 @dataclass(frozen=True)
-class Domain:
+class ChoiceDomain:
     variable: sympy.Symbol
     natural: Ends
     """The open interval on which the formula has a value."""
@@ -33,7 +33,7 @@ class Stage:
     which is within `radius` of `point`.
     """
 
-    domain: Domain
+    domain: ChoiceDomain
     weight: sympy.Expr
     slope: sympy.Expr
     place: Place
@@ -71,7 +71,7 @@ class Summand:
 
 
 @dataclass(frozen=True)
-class Expansion:
+class EndExpansion:
     """A minimum near an end of the domain, as `quantity` grows (`way` 1) or vanishes (-1).
 
     With the variable at `position`, a function of u = `local`, the formula is `fixed` plus the
@@ -79,7 +79,7 @@ class Expansion:
     """
 
     kind: ClassVar[str] = "expansion"
-    domain: Domain
+    domain: ChoiceDomain
     quantity: sympy.Expr
     way: int
     local: sympy.Symbol

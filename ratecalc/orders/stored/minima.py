@@ -24,7 +24,13 @@ from ratecalc.orders.problem import Constraint, Problem
 from ratecalc.orders.proof.checker import InvalidCertificate
 from ratecalc.orders.proof.expansion_checker import check_expansion
 from ratecalc.orders.proof.identities import is_zero
-from ratecalc.orders.proof.minimum_certificate import Domain, Expansion, Stage, Stationary, Summand
+from ratecalc.orders.proof.minimum_certificate import (
+    ChoiceDomain,
+    EndExpansion,
+    Stage,
+    Stationary,
+    Summand,
+)
 from ratecalc.orders.proof.minimum_checker import check_stationary
 from ratecalc.orders.solve.case import Case, Minimum
 from ratecalc.orders.uniform.answer import NO_LARGE
@@ -107,7 +113,9 @@ def _proved(
     named = {k: _read(stored[k]) for k in ("quantity", "local", "position", "fixed", "choice")}
     p, q = map(_read, stored["powers"])
     summands = tuple(map(_summand, stored["summands"]))
-    found = Expansion(_domain(stored), way=stored["way"], summands=summands, powers=(p, q), **named)
+    found = EndExpansion(
+        _domain(stored), way=stored["way"], summands=summands, powers=(p, q), **named
+    )
     require(problem.variables == (found.domain.variable,), "it is for other variables")
     value, remainder = _read(case["minimum"]), _read(case["remainder"])
     check_expansion(found, problem.formula, slacks, (value, remainder), signs)
@@ -119,9 +127,9 @@ def _read(text: str | None) -> sympy.Expr:
     return sympy.oo if text is None else expression(text).doit()
 
 
-def _domain(stored: Any) -> Domain:
+def _domain(stored: Any) -> ChoiceDomain:
     start, stop, low, high = map(_read, (*stored["natural"], *stored["allowed"]))
-    return Domain(sympy.Symbol(stored["variable"]), (start, stop), (low, high))
+    return ChoiceDomain(sympy.Symbol(stored["variable"]), (start, stop), (low, high))
 
 
 def _stage(stored: Any) -> Stage:

@@ -33,6 +33,7 @@ from ratecalc.render.document import (
 )
 from ratecalc.render.prose import condition, relation, sentence
 from ratecalc.render.views.minima import minimum as formula_view
+from ratecalc.render.views.minima.expansion import vanishing
 
 from . import proof
 
@@ -280,6 +281,8 @@ def as_json(case: Case, large: sympy.Symbol) -> dict[str, Any]:
         "certificate": [proof.as_json(argument) for argument in case.certificate],
         "reducible": case.reducible and as_json(case.reducible, large),
     }
+    if case.minimum and case.minimum.certificate.kind == "expansion":
+        content["vanishing"] = json_values.expression(vanishing(case.minimum.certificate, large))
     if case.minimum and not case.certificate:
         content["certificate"] = [content["minimum_certificate"]]
     return content

@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from ratecalc.orders.problem import Problem
-from ratecalc.orders.proof.minimum_certificate import Expansion, Summand
+from ratecalc.orders.proof.minimum_certificate import EndExpansion, Summand
 from ratecalc.orders.solve.case import Case
 from ratecalc.render import json_values
 from ratecalc.render.document import INFINITY, Block, Line, Math, listed, math, say
@@ -17,7 +17,7 @@ from .minimum import big_o, rooted, summed
 from .stationary import domain_json, interval
 
 
-def _limit(certificate: Expansion, problem: Problem) -> Math:
+def _limit(certificate: EndExpansion, problem: Problem) -> Math:
     goal = INFINITY if certificate.way > 0 else 0
     return math(certificate.quantity, "->", goal, large=problem.large)
 
@@ -31,7 +31,13 @@ def remarks(case: Case, problem: Problem) -> list[Block]:
     return [say("It holds as ", where, ", for the minimum and for the bound at that choice.")]
 
 
-def _small_ratio(certificate: Expansion) -> sympy.Expr | None:
+def vanishing(certificate: EndExpansion, large: sympy.Symbol | None) -> sympy.Expr:
+    """What tends to 0 in the limit for which the expansion holds."""
+    ratio = certificate.quantity != large and _small_ratio(certificate)
+    return ratio or certificate.quantity**-certificate.way
+
+
+def _small_ratio(certificate: EndExpansion) -> sympy.Expr | None:
     """With two summands of fixed shapes, the problem depends on their coefficients' ratio alone."""
     summands = certificate.summands
     if len(summands) != 2 or any(s.shape.free_symbols != {certificate.local} for s in summands):
@@ -96,7 +102,7 @@ def _lead(summand: Summand) -> list[tuple[sympy.Expr, sympy.Expr]]:
     return [(k, a) for k, a in first if not a.could_extract_minus_sign() or a.is_Add]
 
 
-def as_json(certificate: Expansion) -> dict[str, Any]:
+def as_json(certificate: EndExpansion) -> dict[str, Any]:
     expression = json_values.expression
     named = ("quantity", "local", "position", "fixed", "choice")
     return {

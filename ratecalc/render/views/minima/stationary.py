@@ -8,7 +8,7 @@ import sympy
 
 from ratecalc.orders.algebra.constant_signs import factored
 from ratecalc.orders.problem import Problem
-from ratecalc.orders.proof.minimum_certificate import Domain, Stage, Stationary
+from ratecalc.orders.proof.minimum_certificate import ChoiceDomain, Stage, Stationary
 from ratecalc.orders.solve.case import Case
 from ratecalc.render import json_values
 from ratecalc.render.document import INFINITY, Block, Inline, Math, math, say
@@ -36,7 +36,7 @@ def called(name: sympy.Symbol, x: sympy.Symbol, primes: str = "") -> Math:
     return Math(f"{name_.text}{primes}({x_.text})", f"{name_.latex}{primes}({x_.latex})")
 
 
-def interval(domain: Domain, large: sympy.Symbol) -> Math:
+def interval(domain: ChoiceDomain, large: sympy.Symbol) -> Math:
     low, high = domain.allowed
     below, above = ("<=" if domain.is_closed(side) else "<" for side in (0, 1))
     if high == sympy.oo:
@@ -119,7 +119,7 @@ def _plainest(formula: sympy.Expr) -> sympy.Expr:
     return min((formula, factored(formula)), key=sympy.count_ops)
 
 
-def domain_json(domain: Domain) -> dict[str, Any]:
+def domain_json(domain: ChoiceDomain) -> dict[str, Any]:
     return {
         "variable": domain.variable.name,
         **{
