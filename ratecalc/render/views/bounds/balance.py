@@ -27,6 +27,7 @@ from ratecalc.render.document import (
     say,
 )
 from ratecalc.render.prose import condition, relation, sentence, settings
+from ratecalc.render.views.minima import minimum
 
 from . import case as one_case
 from . import reading, uniform, uniform_json
@@ -64,10 +65,14 @@ def document(result: Balance, explain: bool) -> list[Block]:
         Display(math(result.formula, large=large)),
         *reading.blocks(result.reading),
     ]
+    is_shared = result.cases[1:] and all(c.is_by_calculus and c.certificate for c in result.cases)
     for case in result.cases:
         if case.when != sympy.true:
             blocks.append(Heading(["If ", *condition(case.when), ":"]))
-        blocks += one_case.blocks(case, problem, explain)
+        own = replace(case, minimum=None, minimiser={}) if is_shared else case
+        blocks += one_case.blocks(own, problem, explain)
+    if is_shared:
+        blocks += [Heading("In every case:"), *minimum.blocks(result.cases[0], problem, explain)]
     for verdict in result.at:
         blocks.append(say(_opening(result, verdict), choice_verdict(verdict, large)))
     if result.numeric:
