@@ -55,6 +55,7 @@ def rechecked(result, tmp_path, edit=lambda stored: None):
         ("1/log(m) + log(m)/n", {}, "1/sqrt(n)"),
         ("exp(-exp(m)) + m/n", {}, "log(log(n))/n"),
         ("1/m + m/n", {"subject_to": "a log(m) <= log(n)", "assume": "a < 0"}, "1/sqrt(n)"),
+        ("2^(-m) + 3^m/n", {"subject_to": "m = log(n)"}, "n^(log(3) - 1)"),
         ("m^2 2^(-m) + 3^m/n", {}, "1/n"),
         ("2^(-m) + 3^m/n", {"subject_to": "m <= log(n)/4"}, "n^(-log(2)/4)"),
         ("exp(-m^2) + exp(m sqrt(log(n)))/n", {}, "n^((sqrt(5) - 3)/2)"),

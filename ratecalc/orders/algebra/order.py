@@ -88,8 +88,9 @@ class Tower:
     def order(self, powers: Powers) -> Order:
         """The public form of a product of levels."""
         for base in powers.without(self.levels[:3]):
+            shown = plain(base) if isinstance(base, sympy.Expr) else "an exponential"
             raise Undecided(
-                f"the answer involves {plain(base)}, but an order is a product of powers of "
+                f"the answer involves {shown}, but an order is a product of powers of "
                 + ", ".join(map(plain, self.levels[:3]))
             )
         power, log, loglog = (as_expression(powers[base]) for base in self.levels[:3])

@@ -54,7 +54,7 @@ def roots(
         inside = formula.xreplace({x: chart})
         opened = logarithm(sympy.exp(inside, evaluate=False)) if chart != x else inside
         tried: set[sympy.Expr] = set()
-        for guess in _balances(opened, bound, allows_constant=chart != 1 / x):
+        for guess in _balances(opened, bound, chart):
             if guess not in tried:
                 tried.add(guess)
                 with suppress(Undecided):
@@ -68,7 +68,7 @@ def roots(
                     yield Root(guesses, bracket, root.residual)
 
 
-def _balances(formula: sympy.Expr, bound: LogBound, allows_constant: bool) -> Iterator[sympy.Expr]:
+def _balances(formula: sympy.Expr, bound: LogBound, chart: sympy.Expr) -> Iterator[sympy.Expr]:
     """The leading term of each root at which x does not tend to 0."""
     shapes: list[Term] = []
     for weight, moving in bound.axis.pieces(formula):
@@ -81,11 +81,13 @@ def _balances(formula: sympy.Expr, bound: LogBound, allows_constant: bool) -> It
             ratio = growing.times(first, growing.raised(second, -_ONE))
             if large.sign(a) == large.sign(b) or not (way := growing.trend(ratio)):
                 continue
+            is_power = all(isinstance(base, int) for base, _ in ratio)
+            if not is_power and chart.has(sympy.exp):
+                continue  # that root was found without the log
             size = _leading((-b / a) ** way, large)
             trend = large.divergence(sympy.log(size))
-            if trend > 0 or (trend == 0 and allows_constant):
+            if trend > 0 or (trend == 0 and chart != 1 / bound.x):
                 guess = _inverse(growing.raised(ratio, way * _ONE), size, bound)
-                is_power = all(isinstance(base, int) for base, _ in ratio)
                 yield from _rescaled(guess, shapes, first, bound) if is_power else [guess]
 
 
