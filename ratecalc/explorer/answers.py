@@ -22,7 +22,7 @@ from ratecalc.render.views.bounds.lemma import Question
 from . import statement, trees
 from .markup import parts
 from .model import Passage, assumption
-from .subject import Solution, Subject
+from .subject import SolvedProblem, Subject
 from .trees import order, tree
 
 _NO_OPTIMUM = {
@@ -48,7 +48,7 @@ def inner(case: Case) -> Case:
     return case if case.minimum else case.reducible or case
 
 
-def problem(solution: Solution, large: sympy.Symbol | None) -> dict[str, Any] | None:
+def problem(solution: SolvedProblem, large: sympy.Symbol | None) -> dict[str, Any] | None:
     if solution.is_lower:
         return None
     posed = solution.problem
@@ -103,7 +103,7 @@ def regimes(subject: Subject) -> list[dict[str, Any]]:
     return found
 
 
-def _of_case(case: Case, solution: Solution, subject: Subject) -> dict[str, Any]:
+def _of_case(case: Case, solution: SolvedProblem, subject: Subject) -> dict[str, Any]:
     case = _in_orders(case)
     rest, posed = inner(case), solution.problem
     is_chosen = {x.name for x in posed.variables} <= {*rest.choice, *rest.minimiser, *rest.example}
@@ -121,7 +121,7 @@ def _of_case(case: Case, solution: Solution, subject: Subject) -> dict[str, Any]
     return found
 
 
-def _for_all_values(case: UniformCase, solution: Solution) -> dict[str, Any]:
+def _for_all_values(case: UniformCase, solution: SolvedProblem) -> dict[str, Any]:
     if case.outcome != "optimum":
         return {"reason": _NO_OPTIMUM[case.outcome]}
     variables = {x.name: x for x in solution.problem.variables}
@@ -160,7 +160,7 @@ def leads(subject: Subject) -> dict[str, Any] | None:
     }
 
 
-def _question(solution: Solution, subject: Subject) -> Question:
+def _question(solution: SolvedProblem, subject: Subject) -> Question:
     everything = replace(solution.problem, large=NO_LARGE)
     return Question(everything, subject.facts, declared_positive(everything, subject.facts))
 

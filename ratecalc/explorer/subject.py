@@ -27,7 +27,7 @@ from ratecalc.theory.chains.derive import Derived
 
 
 @dataclass(frozen=True)
-class Solution:
+class SolvedProblem:
     """A problem with its answers. A chain has several if its steps change with an exponent."""
 
     problem: Problem
@@ -43,7 +43,7 @@ class Subject:
     opening: Sequence[Block]
     closing: Sequence[Block]
     command: str
-    solutions: Sequence[Solution]
+    solutions: Sequence[SolvedProblem]
     values: Mapping[sympy.Symbol, sympy.Expr]
     facts: Sequence[Relation]
     """The assumptions, with the values put in."""
@@ -108,7 +108,7 @@ def of_bound(result: Balance) -> Subject:
     facts = [(a.xreplace(values), sign, b.xreplace(values)) for a, sign, b in result.assumed]
     in_bound = {x for part in problem.expressions for x in part.free_symbols}
     title = "A bound and its regimes" if problem.large != NO_LARGE else "A bound for all values"
-    solutions = [Solution(problem, result.cases, result.uniform)]
+    solutions = [SolvedProblem(problem, result.cases, result.uniform)]
     settable = frozenset(in_bound - problem.varying)
     return Subject(
         title, opening, [conventions], _command(result), solutions, values, facts, settable
@@ -147,7 +147,7 @@ def of_chain(result: Derived, name: str, macros: object) -> Subject:
         opening += [say(where, " lemmas give"), Display(bound)]
         problem = route.problem if result.cases else replace(route.problem, large=NO_LARGE)
         uniform = route.uniform if result.uniform and not route.is_lower else ()
-        solutions.append(Solution(problem, route.cases, uniform, route.is_lower))
+        solutions.append(SolvedProblem(problem, route.cases, uniform, route.is_lower))
     if not any(each.cases or each.uniform for each in solutions):
         raise InputError(f"a lower bound is drawn only as a rate, and this one lacks {chain.large}")
     if not all(each.is_lower for each in solutions):

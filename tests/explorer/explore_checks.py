@@ -99,10 +99,13 @@ def require_as_balance(shown, run_json):
         cells[len(case["ranges"]) :], case["choice"].items(), strict=True
     ):
         _, sign, choice = re.split(r" (=|\\sim|\\asymp) ", cell.partition(r"\text")[0])
+        size = 77
+        if sign == r"\sim" and "minimum" in case:  # with numbers, the command finds more terms
+            in_full[name], size = case["minimiser"][name], 10**30
         assert (sign != r"\asymp") == (name in in_full), (cell, case)
         if name in in_full:
             formulas = parse(choice, [answer["large"]]), parse(in_full[name], [answer["large"]])
-            page, command = (float(f.subs(sympy.Symbol(answer["large"]), 77)) for f in formulas)
+            page, command = (float(f.subs(sympy.Symbol(answer["large"]), size)) for f in formulas)
             assert page == pytest.approx(command), (cell, in_full)
         elif not case["ranges"]:  # Any choice within a range will do as the instance.
             assert choice == order["latex"], (cell, order)

@@ -205,9 +205,11 @@ def test_the_phase_diagram_colours_each_regime_where_it_holds(zoom):
 @pytest.mark.slow
 def test_a_regime_far_thinner_than_the_grid_is_found_and_zooms():
     result = explored("(n^(-a) + n^(-b/2 - a/2 + 3/200) + n^(-b + 1/50)) (x + 1/x)", "x")
-    for zoom in ("", "2.98,3.02,2.98,3.02"):
+    for zoom in ("", "2.95,3.05,2.95,3.05"):
         drawn = drawn_by(result, "phases", **{"phases-zoom": zoom})
-        assert sum("opacity" in each for each in drawn["series"]) == 3
+        # The middle term leads where b - a is from 0.01 to 0.03.
+        names = [name for (name,) in regions_at(drawn, [(3, 3.007), (3, 3.02), (3, 3.033)])]
+        assert len(set(names)) == 3
 
 
 def test_one_regime_has_no_phase_diagram():

@@ -158,7 +158,7 @@ function sizeForTarget(model, values, regime, bound) {
   }
   if (gap(low) > 0) n = rootBetween(gap, low, n, 1e-7);
   const [before, after] = [gap(n - 3e-5), gap(n + 3e-5)];
-  const noise = bound.posed.limits.some(({ is_equality }) => is_equality) ? SLACK : 1e-9;
+  const noise = bound.posed.limits.length ? SLACK : 1e-9;
   if (!(after < -noise && before > noise)) return { target, n, text: UNSURE, scanned };
   // A count must not be rounded down to one that is not enough.
   const nearest = Math.round(Math.exp(n));
