@@ -18,7 +18,7 @@ from .user_functions import Function, checked_values, probe
 
 _NOISE_TO_SIGNAL = 0.3
 _FREQUENCIES_PER_AXIS = {1: 2048, 2: 128, 3: 32, 4: 14, 5: 8, 6: 6, 7: 5, 8: 4}
-_POINTS_AT_ONCE = 2048
+_POINTS_AT_ONCE = 512  # More would not stay in the cache.
 _FOCUS_ON_THE_BOUNDARY = 3
 
 
