@@ -74,8 +74,26 @@ def tree_of(source: Source, start: str) -> Node:
         except UnexpectedToken:
             raise _syntax_fault(source, tokens[index - 1] if index else None, each, start) from None
     _require_shallow(source, tree)
+    for node in list(tree.find_data("bare")):
+        _close_call_before_suffix(node)
     require_one_reading(source, tree)
     return tree
+
+
+def _close_call_before_suffix(bare: Tree) -> None:
+    """floor(r)! is the factorial of floor(r), though the grammar gives r the suffix.
+
+    Only log(n - 1)! is by custom the log of a factorial.
+    """
+    head, operand = bare.children
+    suffixed, *raised = operand.children if kind_of(operand) == "power" else [operand]
+    if kind_of(suffixed) != "suffixed" or kind_of(suffixed.children[0]) != "group":
+        return
+    group, suffix = suffixed.children
+    if suffix != "!" or not head.children[0].startswith("log"):
+        parts = [Tree("call", [head, group]), suffix]
+        bare.data = "power" if raised else "suffixed"
+        bare.children = [Tree("suffixed", parts), *raised] if raised else parts
 
 
 def _syntax_fault(source: Source, before: Token | None, found: Token, start: str) -> InputError:

@@ -387,3 +387,19 @@ def test_a_catalogue_opens_and_solves_around_an_ambiguous_entry(tmp_path):
     assert ratecalc.catalogue("b", file=file).solution.cases[0].rate.power == sympy.Rational(-1, 2)
     with pytest.raises(InputError, match=r"entry a: w\(1/m\) is ambiguous"):
         ratecalc.catalogue("a", file=file)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("floor(r)!", "(floor(r))!"),
+        (r"\lceil r/2 \rceil!^2", "((ceil(r/2))!)^2"),
+        ("max(r, 2)!", "(max(r, 2))!"),
+        ("log(r)_+", "max(log(r), 0)"),
+        ("exp(r - 1)_+", "max(exp(r - 1), 0)"),
+        ("log(r + 1)!", "log((r + 1)!)"),
+    ],
+)
+def test_a_suffix_after_a_call_is_for_its_value(typed, meant):
+    reader = Reader([typed, meant], [], ())
+    assert reader.bound(typed) == reader.bound(meant)
