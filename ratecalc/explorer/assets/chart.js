@@ -143,7 +143,7 @@ const emptyChart = (caption) => ({ ...named("caption", caption), isEmpty: true }
 
 // A function of two parameters as a shaded map, with its level lines.
 
-const LEVEL_CELLS = 40;
+const LEVEL_CELLS = 32;
 // Light throughout, so that black lines show, and ordered by lightness alone.
 const SHADES = ["#3F8FC5", "#A9D2E8", "#FFFBE6"];
 

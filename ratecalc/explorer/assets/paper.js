@@ -2,6 +2,8 @@
 
 const LOG_FEWEST_SAMPLES = Math.log(3);
 const LOG_MOST_SAMPLES = 1000 * Math.LN10;
+/** The curves are drawn at the sizes that the scan for crossovers has searched already. */
+const SCANNED_SIZES = geometric(LOG_FEWEST_SAMPLES, LOG_MOST_SAMPLES, 80);
 const NO_BEST_SIZE = "The bound is too flat for the search to be sure of the best W.";
 /** The rounding error of a curve's log. */
 const noiseOf = (log) => 1e-13 * Math.abs(log);
@@ -27,9 +29,15 @@ function paperBound(model, values) {
     while (estimation(largest, n) < first) largest *= 2;
     if (!grids.has(largest)) grids.set(largest, geometric(smallest, largest, 16));
     const dips = dipsOn((W) => total(W, n), grids.get(largest), 1e-6);
-    const candidates = [smallest];
-    for (const W of dips) candidates.push(whole(W, Math.floor), whole(W, Math.ceil));
-    return leastOf(candidates, (W) => total(W, n));
+    let [found, least] = [smallest, first];
+    for (const W of dips) {
+      const [below, above] = [whole(W, Math.floor), whole(W, Math.ceil)];
+      for (const size of below === above ? [below] : [below, above]) {
+        const value = total(size, n);
+        if (value < least) [found, least] = [size, value];
+      }
+    }
+    return found;
   }
 
   /** The best log W at the present n, to its printed digits however flat the bound is; or NaN. */
@@ -96,7 +104,7 @@ function tradeoffChart(model, values, bound, best, isPinned) {
 /** The four curves against n, as functions of log n. */
 function rateCurves(model, values, bound, areOrders) {
   const order = ({ formula }) => logOf(formula, values, ["n"]);
-  const atSize = (choose) => (n) => bound.total(choose(n), n);
+  const atSize = (choose) => remembered((n) => bound.total(choose(n), n));
   const curves = [
     [
       "published",
@@ -113,7 +121,7 @@ function rateCurves(model, values, bound, areOrders) {
 
 /** For each pair of curves, the last n up to 1e1000 at which they change places. */
 function crossovers(curves) {
-  const sizes = geometric(LOG_FEWEST_SAMPLES, LOG_MOST_SAMPLES, 80);
+  const sizes = SCANNED_SIZES;
   const scans = curves.map(({ at }) => sizes.map((n) => at(n)));
   return curves
     .flatMap((first, i) =>
@@ -136,9 +144,7 @@ function crossovers(curves) {
 
 /** The curves, each divided by `unit`, from n = 3 up to `right`. The first `mustFit` set the height. */
 function curvesChart({ symbols }, curves, found, now, right, unit, label, mustFit, caption) {
-  const sizes = spaced(0, 1, 60).map(
-    (t) => LOG_FEWEST_SAMPLES + (right - LOG_FEWEST_SAMPLES) * t ** 2,
-  );
+  const sizes = [...SCANNED_SIZES.filter((n) => n < right), right];
   const lines = curves.map(({ name, at, colour, dash }) =>
     line(
       name,
@@ -221,7 +227,7 @@ function exponentChart(model, values) {
 
 /** The log of the least n at which a falling curve reaches the target. NaN past 1e1000. */
 function samplesFor(curve, target, tolerance) {
-  const [gap, smallest] = [remembered((n) => curve(n) - target), LOG_FEWEST_SAMPLES];
+  const [gap, smallest] = [(n) => curve(n) - target, LOG_FEWEST_SAMPLES];
   if (gap(smallest) <= 0) return smallest;
   return gap(LOG_MOST_SAMPLES) > 0 ? NaN : rootBetween(gap, smallest, LOG_MOST_SAMPLES, tolerance);
 }

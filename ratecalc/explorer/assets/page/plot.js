@@ -111,13 +111,19 @@ function shaded(rows, { range, shades }, box, isForFile) {
   const canvas = Object.assign(element("canvas"), size);
   const image = new ImageData(size.width, size.height);
   const colours = shades.map((hex) => hex.match(/\w\w/g).map((pair) => parseInt(pair, 16)));
-  for (const [k, value] of [...rows].reverse().flat().entries()) {
-    if (!Number.isFinite(value)) continue;
-    const at = Math.min(Math.max(shareOf(value, { range }), 0), 1) * (colours.length - 1);
-    const [below, above] = [colours[Math.floor(at)], colours[Math.ceil(at)]];
-    image.data.set([...below.map((part, c) => part + (above[c] - part) * (at % 1)), 255], 4 * k);
+  let byte = 0;
+  for (const row of rows.toReversed()) {
+    for (const value of row) {
+      const at = Math.min(Math.max(shareOf(value, { range }), 0), 1) * (colours.length - 1);
+      const below = colours[Math.floor(at)];
+      const above = colours[Math.ceil(at)];
+      for (let c = 0; c < 3 && below; c++)
+        image.data[byte + c] = below[c] + (above[c] - below[c]) * (at % 1);
+      image.data[byte + 3] = Number.isFinite(value) ? 255 : 0;
+      byte += 4;
+    }
   }
-  canvas.getContext("2d").putImageData(image, 0, 0);
+  canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
   // The first and last values lie on the box's edges, so half of their pixels are outside it.
   const [dx, dy] = [box.width / Math.max(size.width - 1, 1), box.height / (size.height - 1)];
   const place = {
