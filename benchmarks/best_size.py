@@ -7,23 +7,31 @@ The forecast is for four times the sweep's largest n, where the same networks ar
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+import numpy as np
 
 import ratecalc
 from ratecalc.networks.prediction import predict_rate
 
 
 def timed(options, out, *flags, checkout=None):
-    """The wall time of `validate`, with start-up."""
+    """The wall time and the processor time of `validate`, with start-up."""
     settings = f"validate --r {options.r} --d {options.d} --seed {options.seed}".split()
     command = [sys.executable, "-m", "ratecalc", *settings, "--out", out, *flags]
-    start = time.perf_counter()
+    start = os.times()
     subprocess.run(command, cwd=checkout, check=True)
-    return time.perf_counter() - start
+    spent = np.subtract(os.times(), start)
+    return np.array([spent[4], spent[2] + spent[3]])
+
+
+def compare(name, times, base, target):
+    ratios = "{:.2f}x in wall time and {:.2f}x in processor time".format(*times / base)
+    print(f"\n{name}: {times[0]:.0f} s against {base[0]:.0f} s; {ratios} (target {target}x)")
 
 
 def check_forecast(options, out):
@@ -66,9 +74,8 @@ def main():
         sweep = timed(options, out / "sweep")
         if options.before:
             before = timed(options, out / "before", checkout=options.before)
-            print(f"\nThe sweep takes {sweep / before:.2f}x the earlier release's (target 1x)")
-        search = timed(options, out / "best", "--best-W")
-        print(f"\nsweep {sweep:.0f} s; search {search:.0f} s, {search / sweep:.1f}x (target 5x)")
+            compare("The sweep, against the earlier release's", sweep, before, 1)
+        compare("The search, against the sweep", timed(options, out / "best", "--best-W"), sweep, 5)
         judge_claims(options, out / "best")
         check_forecast(options, out / "sweep")
 

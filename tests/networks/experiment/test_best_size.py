@@ -3,7 +3,6 @@
 import json
 import math
 import shlex
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -141,14 +140,24 @@ def test_training_to_the_minimum_fits_as_much_noise_as_least_squares_does():
 
 
 @pytest.mark.slow
-def test_a_stored_search_opens_and_is_written_up(typeset, tmp_path):
-    folder = shutil.copytree(FIXTURES / "best-size-v1", tmp_path / "stored")
-    stored = json.loads((folder / "result.json").read_text())
-    result = ratecalc.validate(report=folder)
-    assert result.to_json()["runs"] == stored["runs"]
-    assert result.interval == pytest.approx(tuple(stored["interval"]), abs=0.01)
+def test_a_search_is_written_up_for_a_paper(obeying, typeset):
+    obeying(two_terms)
+    result = best_W()
     typeset(result.render("latex", explain=True, standalone=True))
-    result.figure().savefig(tmp_path / "best.png")
+    best, risks, collapsed, _ = result.figure().axes
+    assert f"{result.slope:.3f}" in best.get_legend().get_texts()[1].get_text()
+    # Rescaled by the right powers, the least risks of all sizes nearly coincide.
+    heights = [axes.collections[0].get_offsets()[:, 1] for axes in (risks, collapsed)]
+    chosen = [result.curve.index(valley.chosen) for valley in result.valleys]
+    before, after = (each[chosen].max() / each[chosen].min() for each in heights)
+    assert before > 5 and after < 1.2
+
+
+def test_a_stored_search_opens_whole():
+    stored = json.loads((FIXTURES / "best-size-v1/result.json").read_text())
+    content = ratecalc.validate(report=FIXTURES / "best-size-v1").to_json()
+    assert len(stored["runs"]) > 20 and content["runs"] == stored["runs"]
+    assert [size["network"] for size in content["best"]] == [s["network"] for s in stored["best"]]
 
 
 @pytest.fixture
