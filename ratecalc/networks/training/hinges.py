@@ -75,7 +75,7 @@ class SmoothedHinge(Objective):
         )
 
 
-class Ranking(SmoothedHinge):
+class RankingHinge(SmoothedHinge):
     """One pair's sign is so noisy that a batch of pairs hides the excess risk of a large sample.
 
     So a batch holds cells of points. A cell keeps its labels, since a sign is not linear in them.
@@ -102,7 +102,7 @@ class Ranking(SmoothedHinge):
         return signs.mean(1) if labels.ndim == 3 else signs
 
 
-class DifferenceRanking(Ranking):
+class DifferenceRanking(RankingHinge):
     """Pairs each point with several neighbours in a shuffled batch, reusing their outputs."""
 
     network = DifferenceNetwork
@@ -116,7 +116,7 @@ class DifferenceRanking(Ranking):
         return gradient.div_(_PARTNERS_IN_A_BATCH * labels.shape[-1])
 
 
-class GeneralRanking(Ranking):
+class GeneralRanking(RankingHinge):
     """Pairs each point with its neighbour in a shuffled batch."""
 
     network = PairwiseNetwork
