@@ -80,7 +80,7 @@ def tree_of(source: Source, start: str) -> Node:
     return tree
 
 
-def _close_call_before_suffix(bare: Tree) -> None:
+def _close_call_before_suffix(bare: Node) -> None:
     """floor(r)! is the factorial of floor(r), though the grammar gives r the suffix.
 
     Only log(n - 1)! is by custom the log of a factorial.

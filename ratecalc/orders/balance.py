@@ -319,7 +319,9 @@ def _for_all_parameters(posed: Posed, focus: sympy.Symbol, may_expand: bool) -> 
         if reading.is_order_only or not (cases := minima.minimum_cases(problem, facts, may_expand)):
             raise with_estimates(error, reading) from None
     if uniform and not reading.is_order_only:
-        cases = minima.attained_cases(problem, facts, may_expand)
+        # Of one product such as (1 + x)^k/x^j, a factor that depends on k is the whole answer.
+        is_vague = len(problem.terms) == 1 and any(case.depends_on for case in uniform)
+        cases = minima.attained_cases(problem, facts, may_expand, is_vague)
     given = (posed.formula, posed.values, posed.assumed, problem)
     return Balance(*given, cases, uniform=uniform, reading=reading)
 

@@ -84,7 +84,11 @@ def reduced_tail(
         raise Undecided("the bound is no Chernoff bound")
     exponent = Problem(moving.exp, tuple(tuned), NO_LARGE, tuple(others))
     best = _exact_minimum(exponent, facts)
-    least = replace(bound, small=fixed * sympy.exp(best.minimum and best.minimum.value))
+    assert best.minimum is not None
+    value = best.minimum.value
+    if not (rate := sympy.expand_mul(-value / size)).has(size):  # its terms would be set apart
+        value = -product(size, sympy.factor_terms(rate))
+    least = replace(bound, small=fixed * sympy.exp(value))
     untuned = replace(problem, variables=(size,), constraints=(least,))
     return TailAnswer(in_logs(untuned, bases, ()), minimised=(exponent, best))
 

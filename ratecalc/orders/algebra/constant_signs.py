@@ -1,7 +1,8 @@
 """Regimes whose boundaries hold roots, logs and exponentials, such as log(N) < L.
 
-A root is squared away. Any other irrational quantity becomes one more positive parameter. That
-forgets how it is tied to the rest, so a regime may be empty, but none is missed.
+A square root is squared away, and so is any root in a sum of two terms. Any other irrational
+quantity becomes one more positive parameter. That forgets how it is tied to the rest, so a regime
+may be empty, but none is missed.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import prod
+from math import lcm, prod
 from typing import TypeVar
 
 import sympy
@@ -86,6 +87,12 @@ class ConstantSigns(Signs):
         for root in (p for p in irrational if p.is_Pow and (2 * p.exp).is_Integer):
             with suppress(Undecided):
                 return self._with_root(total, root.base)
+        degree = lcm(*(p.exp.q for p in irrational if p.is_Pow and p.exp.is_Rational))
+        if len(total.args) == 2 and 2 < degree <= MAX_DEGREE:  # as in 1 - (a/b)^(1/3)
+            (first, second), (a, b) = map(self.of, total.args), total.args
+            if first * second >= 0:
+                return first or second
+            return first * self.of((first * a) ** degree - (second * b) ** degree)
         if self.large is not None and total.has(self.large):
             return Expander(Scale(Tower.over(self.large), self)).leading(total).sign
         logs = [p for p in irrational if isinstance(p, sympy.log) and p not in self.declared]

@@ -72,6 +72,10 @@ class Signs:
             value = constant.evalf(30)
             if value.is_comparable and value != 0:
                 return 1 if value > 0 else -1
+        for way in (1, -1) if constant.is_Add else ():  # sympy multiplies out (t - log(1 + t))/2
+            shape = (way * constant).primitive()[1]
+            if any(shape == known.primitive()[1] for known in self.declared):
+                return way
         if expanded(constant) == 0:
             return 0
         terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(constant)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import sympy
 
@@ -46,8 +46,12 @@ class NaturalProblem(Problem):
 
     @cached_property
     def conventions(self) -> tuple[Constraint, ...]:
-        sums = (p for p in must_be_positive(self.expressions, self.variables) if p.is_Add)
-        sides = (by_sign(part) for part in sums if not self._always_holds(part))
+        positive = must_be_positive(self.expressions, self.variables)
+        sums = [part for part in positive if part.is_Add]
+        for log in (part for part in positive if isinstance(part, sympy.log)):
+            top, bottom = log.args[0].as_numer_denom()
+            sums.append(top - bottom)
+        sides = (by_sign(part) for part in dict.fromkeys(sums) if not self._always_holds(part))
         return tuple(
             _Strict(minus / plus, sympy.S.One) if plus.is_Rational else _Strict(minus, plus)
             for plus, minus in sides
@@ -117,17 +121,26 @@ def minimum_cases(
         exact = _cases(problem, facts, _exact, is_eventual=False)
         if may_expand and (not exact or any(case.outcome == "undecided" for case in exact)):
             is_eventual = problem.large != NO_LARGE
-            exact = _cases(problem, facts, _expanded, is_eventual) or exact
+            exact = _cases(problem, facts, partial(_expanded, facts), is_eventual) or exact
         exact = tuple(with_orders(problem, facts, case) for case in exact)
     return exact
 
 
 def attained_cases(
-    problem: Problem, facts: Sequence[Relation], may_expand: bool
+    problem: Problem, facts: Sequence[Relation], may_expand: bool, is_vague: bool
 ) -> tuple[Case, ...]:
-    """To go beside an answer for all parameters, if every regime has a minimiser."""
+    """To go beside an answer for all parameters, if every regime has a minimiser.
+
+    Beside one that `is_vague`, an infimum will do.
+    """
     with suppress(Undecided), time_limit(MAX_SECONDS):
-        for method in (_exact, _expanded)[: (1 + may_expand) * has_second_term(problem)]:
+        if is_vague and has_second_term(problem):
+            found = _cases(problem, facts, _exact, is_eventual=False)
+            if found and all(case.outcome != "undecided" for case in found):
+                return tuple(replace(case, tends_to_zero=None) for case in found)
+        for method in (_exact, partial(_expanded, facts))[
+            : (1 + may_expand) * has_second_term(problem)
+        ]:
             if found := _cases(problem, facts, method, is_eventual=False, must_attain=True):
                 return tuple(replace(case, tends_to_zero=None) for case in found)
     return ()
@@ -139,7 +152,8 @@ def with_second_term(
     """The cases in orders, each with the minimum's formula if one holds in all regimes."""
     if not (all(map(_lacks_formula, cases)) and has_second_term(problem)):
         return cases
-    methods = [(_exact, False), (_exact, True), (_expanded, True)]
+    expanded = partial(_expanded, facts)
+    methods: list[tuple[_Method, bool]] = [(_exact, False), (_exact, True), (expanded, True)]
     with suppress(Undecided), time_limit(MAX_SECONDS):
         for method, is_eventual in methods[: 1 if problem.variables[1:] else None]:
             if len(found := _cases(problem, facts, _unchanging(method), is_eventual, True)) == 1:
@@ -162,8 +176,9 @@ def _unchanging(method: _Method) -> _Method:
 
 
 def _lacks_formula(case: Case) -> bool:
-    """A gap such as 1 - gamma that has one optimal order is given in full already."""
-    is_given = not (case.ranges or case.reducible) if case.in_gaps else bool(case.minimiser)
+    """A gap such as 1 - gamma with one optimal order and its constant is given in full already."""
+    has_gap = case.constants and not (case.ranges or case.reducible)
+    is_given = has_gap if case.in_gaps else case.minimiser
     return case.outcome == "optimum" and not (case.minimum or is_given)
 
 
@@ -273,12 +288,12 @@ def _in_order(value: sympy.Expr) -> tuple[sympy.Expr, ...]:
     return tuple(sorted(sympy.Add.make_args(value), key=rank))
 
 
-def _expanded(problem: Problem, signs: ConstantSigns) -> Case:
+def _expanded(facts: Sequence[Relation], problem: Problem, signs: ConstantSigns) -> Case:
     if len(problem.variables) > 1:
         raise Undecided("an expansion is in one variable")
     (x,) = problem.variables
     slacks = slacks_of(problem, problem.conventions)
-    return expanded_case(expansion(problem.formula, x, slacks, signs))
+    return expanded_case(expansion(problem.formula, x, slacks, signs, facts))
 
 
 def expanded_case(minimum: Minimum) -> Case:

@@ -29,6 +29,15 @@ def tidy(formula: sympy.Expr, signs: ConstantSigns, as_sum: bool = True) -> symp
     return min((factored(inside), total, inside), key=_size)
 
 
+def as_powers(level: sympy.Expr) -> sympy.Expr:
+    """The exponential of the level, with exp(c log b) written as b^c."""
+    total = sympy.S.One
+    for term in sympy.Add.make_args(sympy.expand_mul(level, deep=False)):
+        logs = [f for f in sympy.Mul.make_args(term) if isinstance(f, sympy.log)]
+        total *= logs[0].args[0] ** (term / logs[0]) if len(logs) == 1 else sympy.exp(term)
+    return total
+
+
 def _size(formula: sympy.Expr) -> int:
     return sum(part != -1 for part in sympy.preorder_traversal(formula))
 
@@ -47,7 +56,12 @@ def _inside(formula: sympy.Expr, signs: ConstantSigns) -> sympy.Expr:
         return sympy.exp(exponent)
     if formula.is_Pow and not formula.exp.is_Integer:
         base = tidy(formula.base, signs, as_sum=formula.base.is_Add and _has_root(formula.base))
-        return _power(base, tidy(formula.exp, signs, as_sum=False), signs)
+        exponent = tidy(formula.exp, signs, as_sum=False)
+        if exponent.has(sympy.log):  # b^(log(u)/log(b)) is u
+            natural = exponent * _log(factored(base), signs)
+            if natural.count(sympy.log) < exponent.count(sympy.log):
+                return _inside(as_powers(natural), signs)
+        return _power(base, exponent, signs)
     parts = [_inside(part, signs) for part in formula.args]
     if formula.is_Mul:
         factors = sympy.Mul.make_args(sympy.Mul(*parts))
@@ -62,7 +76,11 @@ def _inside(formula: sympy.Expr, signs: ConstantSigns) -> sympy.Expr:
 
 def _regrouped(product: sympy.Expr, signs: ConstantSigns) -> sympy.Expr:
     """Symbolic powers with each base once, and like exponents shared: (p/q)^(n q)."""
-    powers, rest = sympy.sift(sympy.Mul.make_args(product), _is_symbolic_power, binary=True)
+    factors = sympy.Mul.make_args(product)
+    held = {factor.base for factor in factors if _is_symbolic_power(factor)}
+    powers, rest = sympy.sift(
+        factors, lambda f: _is_symbolic_power(f) or (_is_root(f) and f.base in held), binary=True
+    )
     if not powers[1:]:
         return product
     exponents: dict[sympy.Expr, sympy.Expr] = {}

@@ -15,7 +15,7 @@ import sympy
 from ratecalc.errors import Undecided
 from ratecalc.orders.algebra.constant_signs import ConstantSigns, factored
 
-from .closed_form import tidy
+from .closed_form import as_powers, tidy
 
 _MAX_DEPTH = 4
 _MAX_TERMS = 60
@@ -94,7 +94,7 @@ def _solved(
         powers = {inside: sympy.cancel(k / unit) for inside, k in logs.items()}
         if all(power.is_Rational for power in powers.values()):
             product = sympy.Mul(*(inside**power for inside, power in powers.items()))
-            yield from _solved(product, _exp(-parts.get(1, 0) / unit), x, signs, depth - 1)
+            yield from _solved(product, as_powers(-parts.get(1, 0) / unit), x, signs, depth - 1)
         return
     if len(parts) == 2 and not (formula.is_Mul and 1 in parts):
         yield from _of_two(parts, x, signs, depth)
@@ -115,7 +115,7 @@ def _peeled(
             return None
         return moving, (level - fixed if formula.is_Add else level / fixed)
     if isinstance(formula, sympy.log):
-        return formula.args[0], _exp(level)
+        return formula.args[0], as_powers(level)
     if isinstance(formula, sympy.exp) or formula.is_Pow:
         base, exponent = formula.as_base_exp() if not formula.is_Pow else formula.args
         if not base.has(x):
@@ -123,15 +123,6 @@ def _peeled(
         if not exponent.has(x):
             return base, level ** (1 / exponent)
     return None
-
-
-def _exp(level: sympy.Expr) -> sympy.Expr:
-    """exp(c log b) is written as b^c."""
-    total = sympy.S.One
-    for term in sympy.Add.make_args(sympy.expand_mul(level, deep=False)):
-        logs = [f for f in sympy.Mul.make_args(term) if isinstance(f, sympy.log)]
-        total *= logs[0].args[0] ** (term / logs[0]) if len(logs) == 1 else sympy.exp(term)
-    return total
 
 
 def logarithm(product: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:

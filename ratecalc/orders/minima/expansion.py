@@ -15,6 +15,8 @@ from typing import NamedTuple
 import sympy
 
 from ratecalc.errors import Undecided
+from ratecalc.formulas.aliases import solved_for_its_name
+from ratecalc.orders.algebra.assumptions import SIGNS, Relation
 from ratecalc.orders.algebra.constant_signs import ConstantSigns
 from ratecalc.orders.algebra.growth import Scale
 from ratecalc.orders.algebra.order import Tower
@@ -40,7 +42,11 @@ _TERMS = 3
 
 
 def expansion(
-    formula: sympy.Expr, x: sympy.Symbol, slacks: Sequence[sympy.Expr], signs: ConstantSigns
+    formula: sympy.Expr,
+    x: sympy.Symbol,
+    slacks: Sequence[sympy.Expr],
+    signs: ConstantSigns,
+    facts: Sequence[Relation] = (),
 ) -> Minimum:
     """As `signs.large` grows or, without that, in the first limit of one parameter that has one."""
     domain = domain_of(x, must_be_positive([formula, *slacks], [x]), slacks, signs)
@@ -50,6 +56,8 @@ def expansion(
             for quantity, way in _limits(summands, signs):
                 draft = EndExpansion(domain, quantity, way, u, position, fixed, summands, (u, u), u)
                 with suppress(Undecided, InvalidCertificate):
+                    if not all(_allows(fact, quantity, way, signs) for fact in facts):
+                        continue
                     found = _Balancer(draft, signs).minimum()
                     assert found.remainder is not None
                     claim = found.value, found.remainder
@@ -116,6 +124,17 @@ def _limits(summands: Sequence[Summand], signs: ConstantSigns) -> Iterator[tuple
     )
     for way, quantity in product((1, -1), dict.fromkeys(quantities)):
         yield quantity, way
+
+
+def _allows(fact: Relation, quantity: sympy.Expr, way: int, signs: ConstantSigns) -> bool:
+    """Whether an assumption still holds in the limit. Under L <= 1, nothing is said by L -> oo."""
+    (left, operator, right), z = fact, sympy.Dummy("z")
+    if (left - right).free_symbols.isdisjoint(quantity.free_symbols):
+        return True
+    if (value := solved_for_its_name(quantity, z**way)) is None:
+        return False
+    gap = (left - right).xreplace({quantity: z**way, **dict.fromkeys(quantity.free_symbols, value)})
+    return Expander(Scale(Tower.over(z), signs)).leading(gap).sign in SIGNS[operator]
 
 
 class _SeriesTerm(NamedTuple):

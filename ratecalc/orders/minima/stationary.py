@@ -30,7 +30,7 @@ from .closed_form import tidy
 from .equations import by_shape, crossing_factors, distributed, logarithm, zeros
 
 _MAX_ORDERS = 2
-_MAX_SLOPES = 8
+_MAX_SLOPES = 12
 _BISECTIONS = 130
 
 
@@ -201,21 +201,26 @@ def _slopes(core: sympy.Expr, x: sympy.Symbol) -> Iterator[tuple[sympy.Expr, sym
 
     A sum of powers whose signs change once does, after division by the right one (Descartes).
     """
+    parts = by_shape(core, x)
+    if len(parts) == 2 and all(part.has(sympy.Add) for part in parts):
+        yield from _over_each_term(parts, sympy.S.One)  # multiplying out would hide powers of 1 - x
     has_powers = any(p.base.has(x) and not p.exp.is_number for p in core.atoms(sympy.Pow))
     if not has_powers:  # the convexity of x^r depends on r, and would split the answer
         yield core, sympy.S.One
     top, bottom = sympy.together(core).as_numer_denom()
-    factors = crossing_factors(core, x)
-    for factor in factors:
-        parts = by_shape(factor, x)
-        others = factored(top / factor, x)
-        for unit in sorted(parts, key=sympy.count_ops):
-            slope = sympy.Add(*(k * sympy.powsimp(part / unit) for part, k in parts.items()))
-            rest = unit * others / bottom
-            yield slope, rest
-            yield -slope, -rest
+    for factor in crossing_factors(core, x):
+        yield from _over_each_term(by_shape(factor, x), factored(top / factor, x) / bottom)
     if has_powers:
         yield core, sympy.S.One
+
+
+def _over_each_term(
+    parts: dict[sympy.Expr, sympy.Expr], others: sympy.Expr
+) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
+    for unit in sorted(parts, key=sympy.count_ops):
+        slope = sympy.Add(*(k * sympy.powsimp(part / unit) for part, k in parts.items()))
+        yield slope, unit * others
+        yield -slope, -unit * others
 
 
 def _by_bisection(stage: Stage, formula: sympy.Expr) -> Iterator[Stage]:

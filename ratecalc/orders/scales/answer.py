@@ -31,6 +31,8 @@ from .crossing import find_crossing
 from .notation import neat
 
 MAX_SECONDS = 10
+_SECONDS_FOR_ONE_TERM = 2
+"""It has nothing to cross, so its turning point is found soon or not at all."""
 
 
 def crossing_cases(problem: Problem, assumptions: Assumptions) -> tuple[Case, ...]:
@@ -56,7 +58,8 @@ def crossing_cases(problem: Problem, assumptions: Assumptions) -> tuple[Case, ..
         sample.signs |= apart.signs
         return case
 
-    with suppress(Undecided, InputError), time_limit(MAX_SECONDS):
+    seconds = MAX_SECONDS if problem.terms[1:] else _SECONDS_FOR_ONE_TERM
+    with suppress(Undecided, InputError), time_limit(seconds):
         if len(problem.variables) == 1:
             cases = cases_of(irrational_regimes(at_sample, assumptions))
             answers = [

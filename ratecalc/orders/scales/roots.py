@@ -44,6 +44,8 @@ def roots(
     count = len(bound.axis.pieces(formula))
     if count < 2 and not formula.atoms(sympy.log):
         return
+    if count == 2 and any(power.has(x) for power in formula.atoms(sympy.exp)):
+        yield from _in_logs(formula, bound)
     charts, logs = [x, 1 / x], [log for log in formula.atoms(sympy.log) if log.has(x)]
     if logs and count > 2 and not formula.has(bound.large.large):
         return  # the root is a constant with no closed form
@@ -66,6 +68,20 @@ def roots(
                         for ys in (root.guesses, root.bracket)
                     )
                     yield Root(guesses, bracket, root.residual)
+
+
+def _in_logs(formula: sympy.Expr, bound: LogBound) -> Iterator[Root]:
+    """Where two pieces cancel, one an exponential of x and n, so do their logs: exp(n x) = 1/x."""
+    (a, first), (b, second) = bound.axis.pieces(formula)
+    large, ratio = bound.large, first / second
+    if not ratio.has(large.large) or large.sign(a) == large.sign(b):
+        return
+    for root in roots(logarithm(ratio) + logarithm(-a / b), bound):
+        guess, *better = root.guesses
+        with suppress(Undecided):
+            if better and (lead := large.lead(bound.at(formula, guess))):
+                step = better[0] - guess
+                yield Root((guess,), (guess - 2 * step, guess + 2 * step), lead[1])
 
 
 def _balances(formula: sympy.Expr, bound: LogBound, chart: sympy.Expr) -> Iterator[sympy.Expr]:
@@ -119,7 +135,9 @@ def _rescaled(
     """The multiples of a guess at which the largest pieces cancel, if its own are among them."""
     large, field, written = bound.large, bound.large.field, bound.axis.growing.expression
     leads = [(large.lead(a * bound.at(written(shape), guess)), shape) for a, shape in shapes]
-    top = next(lead[1] for lead, shape in leads if lead and shape == own)
+    top = next((lead[1] for lead, shape in leads if lead and shape == own), None)
+    if top is None:
+        return
     weights: dict[sympy.Expr, sympy.Expr] = {}
     for lead, shape in leads:
         if lead and (rank := large.compare(lead[1], top)) >= 0:

@@ -104,6 +104,8 @@ def _value(node: ast.expr) -> Any:
 
 def _factors(node: ast.expr) -> list[Any]:
     """A product is made all at once, or sympy would multiply out the 2*(1 - x) in y/(2*(1 - x))."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        return [sympy.S.NegativeOne, *_factors(node.operand)]
     if not (isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div)):
         return [_value(node)]
     right = _factors(node.right)

@@ -1,9 +1,10 @@
 """Takes logs in "a tail bound is at most delta", which leaves a problem in powers and logs.
 
 A exp(-g) <= delta says just that log(A/delta) <= g, while delta < A. Three steps lose a constant:
-each of m terms gets delta/m, Bennett's function gives way to u log(1 + u), and Lambert's to
-log(1 + M). Each new inequality is enough, and is needed with its left side divided by `room`. A
-function that grows at least as x^q then turns that into a factor room^(1/q) in the least x.
+each of m terms gets delta/m, a difference such as Bennett's function gives way to a product, and
+Lambert's function to log(1 + M). Each new inequality is enough, and is needed with its left side
+divided by `room`. A function that grows at least as x^q then turns that into a factor room^(1/q) in
+the least x.
 """
 
 from __future__ import annotations
@@ -34,7 +35,7 @@ class TailStep:
     term: sympy.Expr
     share: int
     """The term is held below the target over this."""
-    rule: Literal["power", "log", "Bennett", "Lambert"]
+    rule: Literal["power", "log", "Bennett", "chi-square", "Lambert"]
     limit: Constraint
     room: sympy.Expr = _ONE
     prefactor: sympy.Expr | None = None
@@ -146,8 +147,8 @@ def _step(
     if slow and (step := _by_lambert(term, share, fixed / target, slow, exponent, variables)):
         return step
     rule, room, prefactor_logs = "log", _room_of(share), []
-    if plainer := _for_bennett(exponent, variables):
-        rule, room, exponent = "Bennett", 2 * room, plainer
+    if plainer := _without_cancellation(exponent, variables):
+        (rule, exponent), room = plainer, 2 * room
     for base, power in slow:
         for typed in (
             b for b in bases if base.is_Symbol and b.as_coeff_exponent(base)[1].is_Rational
@@ -238,18 +239,27 @@ def _room_of(share: int) -> sympy.Expr:
     return sympy.Integer(1 + (share - 1).bit_length())
 
 
-def _for_bennett(exponent: sympy.Expr, variables: Sequence[sympy.Symbol]) -> sympy.Expr | None:
-    """c u log(1 + u)/2 for c h(u), as h(u) = (1 + u) log(1 + u) - u is within 1 and 2 times it."""
+def _without_cancellation(
+    exponent: sympy.Expr, variables: Sequence[sympy.Symbol]
+) -> tuple[str, sympy.Expr] | None:
+    """A rule and a product, where the exponent is between 1 and 2 times that product.
+
+    Bennett's (1 + u) log(1 + u) - u has u log(1 + u)/2, and u - log(1 + u) has u^2/(2 + 2u).
+    """
     logs = [log for log in exponent.atoms(sympy.log) if log.has(*variables)]
     if len(logs) != 1:
         return None
     mark, u = sympy.Dummy(), sympy.factor(logs[0].args[0] - 1)
     linear = exponent.xreplace({logs[0]: mark})
-    factor = sympy.factor(linear.diff(mark) / (1 + u))
-    rest = sympy.cancel(linear.xreplace({mark: _ZERO}) + factor * u)
-    if rest != 0 or factor.has(mark) or not (is_positive(u) and is_positive(factor)):
-        return None
-    return factor * u * sympy.log(1 + u) / 2
+    for rule, weight, free, plainer in (
+        ("Bennett", 1 + u, -u, u * sympy.log(1 + u) / 2),
+        ("chi-square", -_ONE, u, u**2 / (1 + u) / 2),
+    ):
+        factor = sympy.factor(linear.diff(mark) / weight)
+        is_multiple = sympy.cancel(linear.xreplace({mark: _ZERO}) - factor * free) == 0
+        if is_multiple and not factor.has(mark) and is_positive(u) and is_positive(factor):
+            return rule, factor * plainer
+    return None
 
 
 def _by_lambert(

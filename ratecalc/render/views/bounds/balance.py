@@ -9,9 +9,10 @@ import sympy
 
 from ratecalc.formulas.evaluate import value_at
 from ratecalc.orders.balance import Balance
-from ratecalc.orders.problem import Problem
+from ratecalc.orders.problem import Constraint, Problem
 from ratecalc.orders.solve.own_choice import OwnChoice
 from ratecalc.orders.uniform.answer import NO_LARGE, declared_positive
+from ratecalc.orders.uniform.elasticity import is_positive
 from ratecalc.render import json_values
 from ratecalc.render.document import (
     INFINITY,
@@ -101,12 +102,18 @@ def _scope(result: Balance) -> list[Inline]:
 
 def _conventions(result: Balance) -> list[Inline]:
     problem = result.problem
-    limits = [relation(constraint.relation, problem.large) for constraint in problem.conventions]
+    stated = (c for c in problem.conventions if result.assumed or not _always_holds(c))
+    limits = [relation(constraint.relation, problem.large) for constraint in stated]
     limits += [math(constant, ">", 0) for constant in declared_positive(problem, result.assumed)]
     has_parameters = any(part.free_symbols - problem.varying for part in problem.expressions)
     unless = " unless assumed otherwise" if result.assumed else ""
     signs = f"parameters are positive{unless}" if has_parameters else "variables are positive"
     return [*limits, signs]
+
+
+def _always_holds(convention: Constraint) -> bool:
+    """As exp(-eta) <= 1 does, where every symbol is positive."""
+    return isinstance(convention.ratio, sympy.exp) and is_positive(-convention.ratio.exp)
 
 
 def _opening(result: Balance, verdict: OwnChoice) -> list[Inline]:

@@ -17,6 +17,8 @@ from .proof_text import number
 _FACTS = {
     "Bennett": "Bennett's function is between 1/2 and 1 times the product of its argument and "
     "the log of 1 plus its argument.",
+    "chi-square": "A positive number less the log of 1 plus it is between 1/2 and 1 times its "
+    "square over 1 plus it.",
     "Lambert": "Lambert's function is between 1/2 and 1 times the log of 1 plus its argument.",
 }
 
