@@ -188,8 +188,8 @@ def _evaluate(node, values, rules):
     return rules[rule](*(_evaluate(part, values, rules) for part in parts))
 
 
-def precisely(text, values):
-    return _evaluate(_tree(text), values, _PRECISE)
+def precisely(text, values, **rules):
+    return _evaluate(_tree(text), values, _PRECISE | rules)
 
 
 def _in_logs(text, logs):
