@@ -30,6 +30,7 @@ def case_at(result, point):
         ("1/x + x/(n - x)", [], ("1/2", 0), ("-1/2", 0), 2),
         ("n/(x - 1) + x", [], ("1/2", 0), ("1/2", 0), 2),
         ("1/x + 1/(n - x)", [], (1, 0), (-1, 0), 4),
+        ("(n - x) exp(x - n) + 1/x", [], (1, 0), (-1, 0), 1),
         ("(1 - 2x)^n + x", [], (-1, 1), (-1, 1), 1 / 2),
         ("(1 + x)^(-n) + x", [], (-1, 1), (-1, 1), 1),
         ("(1 - 1/sqrt(n))^x + x/n", [], ("1/2", 1), ("-1/2", 1), 1 / 2),
@@ -50,7 +51,6 @@ def test_differences_tails_and_logs_near_one(formula, limits, choice, rate, cons
     "formula",
     [
         "(n - x)/x",  # 0 at x = n
-        "(n - x) exp(x - n) + 1/x",
         "1/x + x/n - exp(-x/n)",
     ],
 )
@@ -246,13 +246,17 @@ def test_a_range_stops_where_constants_limit_a_log():
         ("(n - x)/n - 1 + 1/x + x^(1/4)/sqrt(n)", "x", {}),  # negative at x = n/2
         ("1/(1 + (1 - x)^(-1/(2x))) + x/n + 1/(n x)", "x", {}),  # 2/n near x = 1
         ("log(2 + x - n/(n + 1))/sqrt(x) + x/n", "x", {}),  # 1/sqrt(n) at x = 1/n
-        ("n x", "x", {"subject_to": "exp(x) >= 1 + 1/n^9"}),  # has a minimiser
         ("log(x + y) + 1/(n y) + 1/(n x)", "x,y", {"at": "x = 1"}),  # y >= 2 still
     ],
 )
 def test_a_reduction_is_refused_where_it_does_not_hold(formula, over, options):
     with pytest.raises(Undecided):
         balance(formula, over, **options)
+
+
+def test_a_constraint_that_barely_excludes_zero_leaves_a_minimiser():
+    (case,) = balance("n x", "x", subject_to="exp(x) >= 1 + 1/n^9").cases
+    assert (case.outcome, case.rate.expression) == ("optimum", n**-8)
 
 
 @pytest.mark.parametrize("limit", ["log(1 + x) <= n^(-1/4)", "(1 + x)^2 <= 1 + n^(-1/4)"])

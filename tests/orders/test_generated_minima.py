@@ -114,3 +114,10 @@ def test_the_conventions_are_those_that_limit_the_variable():
 def test_the_factorial_of_a_rounded_variable_is_declined():
     with pytest.raises(Undecided, match="floor"):
         ratecalc.balance("floor(m)!/n + 1/m", "m")
+
+
+def test_a_bound_that_is_zero_at_a_finite_end_is_not_said_to_lack_a_minimiser_there():
+    (closed,) = ratecalc.balance("n (1 - x)", "x", subject_to="x <= 1").to_json()["cases"]
+    assert (closed["minimum"], closed["minimiser"]) == ("0", {"x": "1"})
+    opened = ratecalc.balance("n sqrt(1 - x)", "x").to_json()
+    assert (opened["cases"][0]["claim"], opened["conventions"]) == ("infimum", ["x < 1"])

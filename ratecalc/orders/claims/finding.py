@@ -14,6 +14,7 @@ from ratecalc.errors import InputError, Undecided
 from ratecalc.formulas.parser import ClaimLink
 from ratecalc.formulas.size_limits import substitute
 from ratecalc.orders.algebra.assumptions import Relation
+from ratecalc.orders.algebra.scalars import Deadline
 from ratecalc.orders.problem import Constraint, Problem
 from ratecalc.orders.proof.claim_checker import largest
 from ratecalc.orders.uniform.answer import NO_LARGE, declared_positive, uniform_cases
@@ -114,6 +115,7 @@ def scale_questions(link: ClaimLink, setting: Setting) -> list[ScaleQuestion]:
 def _on_other_scales(link: ClaimLink, setting: Setting) -> Finding:
     from .other_scales import prove, refute
 
+    Deadline().check("a proof")  # the first method may have used up the time
     proofs: list[GrowthProof] = []
     questions = scale_questions(link, setting)
     problem = Problem(link.left, setting.tuned, NO_LARGE, setting.constraints)

@@ -148,6 +148,10 @@ def _for_own_variables(case: Case, in_gaps: Problem, values: Values, scale: Scal
     """The case, with a choice for each variable beside that for its gap."""
     if case.reason:
         raise Undecided(case.reason)
+    for gap in (v for v in in_gaps.variables if isinstance(v, Alias)):
+        closes = -1 in (case.direction.get(gap), case.falls_towards.get(gap.name))
+        if closes and not in_gaps.formula.xreplace({gap: sympy.S.Zero}).has(sympy.zoo, sympy.nan):
+            raise Undecided(f"the bound may be least at {gap} = 0, which its order leaves out")
     if case.rate is None:
         return replace(case, in_gaps=in_gaps)
     example = {x.name: _in_full(value, case) for x, value in values.items()}
