@@ -94,7 +94,8 @@ def _draw_best(axes: Axes, result: BestSize) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set(xlabel="sample size $n$", ylabel="parameters")
     axes.set_title(f"{_subject(result.settings)}: {result.verdict}", fontsize="medium", wrap=True)
-    axes.legend(frameon=False, fontsize="small")
+    axes.set_ylim(top=3 * axes.get_ylim()[1])  # Room for the legend.
+    axes.legend(frameon=False, fontsize="small", loc="upper left")
     tidy(axes)
 
 
