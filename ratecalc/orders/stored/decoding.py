@@ -123,12 +123,18 @@ def formula(text: str, values: Mapping[sympy.Symbol, sympy.Expr] | None = None) 
 
 def as_uniform(case: Mapping[str, Any]) -> dict[str, Any]:
     """A case with an exact minimum, under the keys of an answer for all parameters."""
+    minimum, is_exact = case.get("minimum"), case.get("claim") == "equality"
     return {
         "when": case["when"],
         "outcome": case["outcome"],
-        "bound": case.get("minimum"),
+        "bound": minimum,
+        "latex": None,
+        "terms": [] if minimum is None else [minimum],
         "choice": case.get("minimiser", {}),
-        "exact": case.get("claim") == "equality",
+        "exact": is_exact,
+        "factors": {"lower": 1, "upper": 1} if is_exact else None,
+        "depends_on": [],
+        "leads": [],
         "certificate": [case["minimum_certificate"]] if "minimum_certificate" in case else [],
     }
 

@@ -148,7 +148,8 @@ def test_a_search_is_written_up_for_a_paper(obeying, typeset):
     assert f"{result.slope:.3f}" in best.get_legend().get_texts()[1].get_text()
     # Rescaled by the right powers, the least risks of all sizes nearly coincide.
     heights = [axes.collections[0].get_offsets()[:, 1] for axes in (risks, collapsed)]
-    chosen = [result.curve.index(valley.chosen) for valley in result.valleys]
+    drawn = [*map(tuple, result.law.pairs)]
+    chosen = [drawn.index((v.chosen.parameters, v.chosen.n)) for v in result.valleys]
     before, after = (each[chosen].max() / each[chosen].min() for each in heights)
     assert before > 5 and after < 1.2
 

@@ -93,7 +93,7 @@ def test_B_changes_only_the_units_and_the_seed_changes_the_fits(result):
 @pytest.mark.slow
 def test_a_diverged_fit_is_kept_as_predicting_zero(result, monkeypatch):
     monkeypatch.setattr("ratecalc.networks.training.loop.peak_learning_rate", lambda width: 1e30)
-    runs = sweep_runs(Task(result.settings, 128, 64, first_seed=0))
+    runs = sweep_runs(Task(result.settings, 128, result.runs[0].W, first_seed=0))
     assert [run.diverged for run in runs] == [True] * 4
     assert runs[0].excess_risk == pytest.approx(2 * result.target.deviation**2, rel=0.05)
     damaged = replace(result, runs=(runs[0], *result.runs[1:]))

@@ -34,7 +34,7 @@ def document(result: Controls, explain: bool) -> list[Block]:
             "Networks: ", networks(base.settings), ". Predicted slope: ", fixed(base.predicted), "."
         ),
         Tabular(rows, ["sweep", *SLOPE_HEADER]),
-        *footnote(sweeps.values()),
+        *footnote(sweeps),
         say(
             "The prescribed sweep should be confirmed. A frozen size, an oversized one that is "
             "proportional to the sample, and a rougher target, of smoothness "

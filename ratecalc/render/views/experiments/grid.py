@@ -37,7 +37,7 @@ def document(result: Grid, explain: bool) -> list[Block]:
         Heading(["Slopes of the excess risk: ", extent(result)]),
         say("Networks: ", networks(cells[0].settings), "."),
         Tabular(rows, [*names, "predicted", *SLOPE_HEADER]),
-        *footnote(cells),
+        *footnote(result.sweeps),
         say("Verdicts: ", listed(f"{count} {verdict}" for verdict, count in verdicts), "."),
         *closing(result, explain),
     ]

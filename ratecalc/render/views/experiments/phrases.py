@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import asdict
 from fractions import Fraction
 from pathlib import Path
@@ -32,7 +32,7 @@ _ARCHITECTURES: dict[str, list[Inline]] = {
         Math("1 + clip(f(x, x') + f(x', x))", r"1 + \pi_{1}(f(x, x') + f(x', x))"),
     ],
 }
-SLOPE_HEADER = ("slope (95%)", "oracle", "risk / oracle", "verdict")
+SLOPE_HEADER = ("slope (95%)", "risk / oracle", "verdict")
 
 
 def networks(settings: Settings) -> Line:
@@ -53,18 +53,20 @@ def networks(settings: Settings) -> Line:
 
 
 def slope_cells(result: Validation) -> list[Line]:
-    """Slope with its interval, the oracle's, the ratio to it at each end, and the verdict."""
+    """Slope with its interval, the ratio to the oracle at the first and last size, and verdict."""
     margin = f"{result.interval[1] - result.slope:.3f}"
     slope = Math(f"{result.slope:.3f} +- {margin}", rf"{result.slope:.3f} \pm {margin}")
     first, *_, last = (point.oracle_ratio for point in result.curve)
-    oracle = "none" if result.oracle_slope is None else fixed(result.oracle_slope)
     verdict = result.verdict + "*" * _is_told_apart(result)
-    return [slope, oracle, f"{first:.1f} to {last:.1f}" if first else "none", verdict]
+    return [slope, f"{first:.1f} to {last:.1f}" if first else "none", verdict]
 
 
-def footnote(sweeps: Iterable[Validation]) -> list[Block]:
+def footnote(sweeps: Mapping[str, Validation]) -> list[Block]:
+    marked = {name: sweep.oracle_slope for name, sweep in sweeps.items() if _is_told_apart(sweep)}
+    slopes: list[Line] = [[fixed(slope), f" for {name}"] for name, slope in marked.items() if slope]
+    oracle = [" On these sizes the oracle has slope ", *listed(slopes), "."] if slopes else []
     text = "A verdict with * has an interval that excludes the prediction itself."
-    return [say(text)] if any(map(_is_told_apart, sweeps)) else []
+    return [say(text, oracle)] if marked else []
 
 
 def _is_told_apart(result: Validation) -> bool:
