@@ -17,7 +17,7 @@ from torch.func import functional_call, stack_module_state, vmap
 from ratecalc.networks.architectures import ReluNetwork
 from ratecalc.networks.experiment.records import Settings
 from ratecalc.networks.experiment.tasks import SEEDS_PER_TASK, Task, sweep_runs
-from ratecalc.networks.training.loop import ALIGNMENT, batch_size, descend, step_count
+from ratecalc.networks.training.loop import batch_size, descend, step_count
 from ratecalc.networks.training.stack import Stack
 
 D = 3
@@ -37,7 +37,7 @@ def seconds(work, *arguments):
 
 def stacked(task):
     """The product's steps: all seeds in one tensor, backpropagation by hand, and SOAP."""
-    stack = Stack(SEEDS_PER_TASK, D, task.design.depth, task.design.width, ALIGNMENT)
+    stack = Stack(SEEDS_PER_TASK, D, task.design.depth, task.design.width)
     stack.weights += torch.randn_like(stack.weights) * stack.trainable / stack.width**0.5
     tables, eta = torch.randn(SEEDS_PER_TASK, D + 1, task.n), torch.ones(SEEDS_PER_TASK, 1)
     descend(task.objective, stack, tables, eta, step_count(task.n), batch_size(task.n))

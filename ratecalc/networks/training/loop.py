@@ -24,7 +24,6 @@ from .samples import LabelledSample
 from .soap import Soap
 from .stack import Backpropagation, Stack
 
-ALIGNMENT = 4  # Products of 16 channels take less time than products of 14.
 _STEPS_BETWEEN_REVIVALS, _REVIVING_SHARE = 50, 0.6
 _PASSES_TO_MINIMUM, _BATCHES_A_PASS = 500, 8
 _AUDITION_STEPS, _AUDITION_BATCH = 500, 256
@@ -53,8 +52,7 @@ def train(
     tables.sub_(means).div_(scales)
 
     starts, n = start_count(width), tables.shape[-1]
-    input_count = objective.network.points_per_copy * d
-    stack = Stack(starts * len(samples), input_count, depth, width, aligned_to=ALIGNMENT)
+    stack = Stack(starts * len(samples), objective.network.points_per_copy * d, depth, width)
     inputs = objective.inputs(tables[:, :-1, :512]).repeat_interleave(starts, 0)
     initialise(stack, inputs, [stream for stream in streams for _ in range(starts)])
     if not to_minimum:

@@ -17,14 +17,11 @@ class Stack:
 
     Every layer is padded to the same square. The last channel carries the constant 1 from layer
     to layer, so the last column holds the biases. The last layer's first row is the vector c.
-    The square's side is a multiple of `aligned_to`.
     """
 
-    def __init__(
-        self, count: int, inputs: int, depth: int, width: int, aligned_to: int = 1
-    ) -> None:
+    def __init__(self, count: int, inputs: int, depth: int, width: int) -> None:
         self.count, self.inputs, self.depth, self.width = count, inputs, depth, width
-        self.channels = (max(inputs, width) // aligned_to + 1) * aligned_to
+        self.channels = max(inputs, width) + 1
         square = self.channels, self.channels
         self.weights = torch.zeros(depth + 1, count, *square, dtype=torch.float32)
         self.weights[:-1, :, -1, -1] = 1
