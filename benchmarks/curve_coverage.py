@@ -1,4 +1,4 @@
-"""How often the intervals of `fit --curve` hold the truth, on tables whose source is known.
+"""How far the forecasts of `fit --curve` are from the truth, on tables whose source is known.
 
 python benchmarks/curve_coverage.py [--tables 40] [--rows 1000] [--noise 1] [--seed 1000]
 
@@ -7,7 +7,7 @@ variance. The truth of a forecast is the mean risk of models trained on that man
 """
 
 import argparse
-from statistics import fmean, median
+from statistics import fmean, quantiles
 
 from joblib import Parallel, delayed
 from sklearn.datasets import make_friedman1
@@ -31,9 +31,8 @@ def risk_with(rows, noise, seed):
 
 
 def report(name, truth, estimates):
-    covered = sum(low <= truth <= high for low, high in (each.interval for each in estimates))
-    typical = median(each.value for each in estimates)
-    print(f"| {name} | {truth:.3g} | {typical:.3g} | {covered} of {len(estimates)} |", flush=True)
+    low, typical, high = quantiles((each.value for each in estimates), n=4)
+    print(f"| {name} | {truth:.3g} | {typical:.3g} | {low:.3g} to {high:.3g} |", flush=True)
 
 
 def main():
@@ -49,7 +48,7 @@ def main():
     seeds = range(options.seed, options.seed + options.tables)
     trends = run(delayed(trend)(options.rows, options.noise, seed) for seed in seeds)
     trends = [each for each in trends if each]
-    print("| | truth | median estimate | intervals that hold it |")
+    print("| | truth | median estimate | quartiles |")
     report("floor", 2 * options.noise**2, [each.floor for each in trends])
     for forecasts in zip(*(each.forecasts for each in trends), strict=True):
         n = forecasts[0].n

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 from .formulas.printing import as_typed
 from .render.document import Block, Whereabouts
-from .render.writers import latex, markdown, text
+from .render.writers import markdown, text
 from .result import Result, seal_of
 
 if TYPE_CHECKING:
@@ -125,13 +125,12 @@ def _render(result: Result, format: str, explain: bool, standalone: bool) -> str
 def write(blocks: Sequence[Block], format: str, standalone: bool = False) -> str:
     if standalone and format != "latex":
         raise InputError("--standalone makes a whole LaTeX document, so it needs --format latex")
-    writers = {
-        "text": text.write,
-        "markdown": markdown.write,
-        "latex": latex.standalone if standalone else latex.fragment,
-    }
+    if format == "latex":
+        from .render.writers import latex  # Plain text starts faster without it.
+
+        blocks = [block for block in blocks if not isinstance(block, Whereabouts)]
+        return latex.standalone(blocks) if standalone else latex.fragment(blocks)
+    writers = {"text": text.write, "markdown": markdown.write}
     if format not in writers:
         raise InputError(f"--format must be text, json, latex or markdown, not {format!r}")
-    if format == "latex":
-        blocks = [block for block in blocks if not isinstance(block, Whereabouts)]
     return writers[format](blocks)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import geometric_mean
@@ -44,8 +43,8 @@ class SubsetErrors:
     def replicates(self) -> list[float]:
         """The errors, spread as if each repeat had held-out rows of its own, to first order.
 
-        Their geometric mean is unchanged. Without this, an interval would miss the noise of the
-        held-out rows, which all repeats share.
+        Their geometric mean is unchanged. Without this, the test for a clear fall would miss the
+        noise of the held-out rows, which all repeats share.
         """
         shifts = np.divide(self.part_errors, self.errors)
         return (self.errors * np.exp(shifts - shifts.mean())).tolist()
@@ -59,7 +58,10 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Trend:
-    """error = floor + c n^slope. All of it is estimated, since the noise floor is unknown."""
+    """error = floor + c n^slope. All of it is estimated, since the noise floor is unknown.
+
+    No estimate has an interval: the law's own error outweighs the noise, and can't be seen here.
+    """
 
     slope: IntervalEstimate
     floor: IntervalEstimate
@@ -94,11 +96,13 @@ def curve_through(points: Sequence[SubsetErrors], loss: str, d: int) -> TableCur
         law = _late_law(points, _FITTED_SIZES)
     except Undecided as obstacle:
         return TableCurve(tuple(points), None, str(obstacle))
-    steep, shallow = law.slope.interval or (-math.inf, 0)
-    least, r, most = smoothness_for([shallow, law.slope.value, steep], loss, d)
+    (r,) = smoothness_for([law.slope.value], loss, d)
     larger = (multiple * points[-1].n for multiple in _MULTIPLES)
-    forecasts = tuple(Forecast(n, law.error_at(n)) for n in larger)
-    trend = Trend(law.slope, law.floor, IntervalEstimate(r, (least, most)), forecasts, law)
+    forecasts = tuple(Forecast(n, IntervalEstimate(law.fitted(n), None)) for n in larger)
+    slope, floor, smoothness = (
+        IntervalEstimate(value, None) for value in (law.slope.value, law.floor.value, r)
+    )
+    trend = Trend(slope, floor, smoothness, forecasts, law)
     return TableCurve(tuple(points), trend, None)
 
 

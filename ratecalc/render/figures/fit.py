@@ -47,9 +47,7 @@ def _draw_trend(axes: Axes, trend: Trend, sizes: list[int]) -> None:
     label = f"fitted: slope ${trend.slope.value:.2f}$ above the floor"
     axes.plot(measured, [*map(trend.law.fitted, measured)], color=PREDICTED, label=label)
     larger = np.geomspace(sizes[-1], trend.forecasts[-1].n, 8)
-    errors = [*map(trend.law.error_at, larger)]
-    axes.plot(larger, [e.value for e in errors], "--", color=PREDICTED, label="forecast, 95% band")
-    low, high = zip(*(e.interval or (e.value, e.value) for e in errors), strict=True)
-    axes.fill_between(larger, low, high, color=PREDICTED, alpha=0.15, linewidth=0)
-    if trend.floor.value > errors[-1].value / 2:
+    errors = [*map(trend.law.fitted, larger)]
+    axes.plot(larger, errors, "--", color=PREDICTED, label="forecast")
+    if trend.floor.value > errors[-1] / 2:
         axes.axhline(trend.floor.value, linestyle=":", color=GUIDE, label="estimated floor")

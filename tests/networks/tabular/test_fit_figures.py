@@ -137,14 +137,14 @@ def test_a_curve_recovers_a_known_law():
     trend = curve_through([*points(law)], "squared", 3).trend
     assert trend.slope.value == pytest.approx(-4 / 7, abs=0.02)
     assert trend.floor.value == pytest.approx(0.1, abs=0.005)
-    least, most = trend.smoothness.interval
-    assert 1.8 < least < trend.smoothness.value < most < 2.2
+    assert 1.8 < trend.smoothness.value < 2.2
     assert [f.n for f in trend.forecasts] == [3200, 6400, 16000]
     assert all(f.error.value == pytest.approx(law(f.n), rel=0.03) for f in trend.forecasts)
 
     wider = curve_through([*points(law, noise=0.1)], "squared", 3).trend
     assert wider.floor.value == pytest.approx(trend.floor.value, rel=0.02)
-    assert np.ptp(wider.floor.interval) > 3 * np.ptp(trend.floor.interval)
+    estimates = trend.slope, trend.floor, trend.smoothness, *(f.error for f in trend.forecasts)
+    assert [each.interval for each in estimates] == [None] * 6
 
 
 @pytest.mark.slow

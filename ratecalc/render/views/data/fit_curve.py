@@ -66,38 +66,32 @@ def document(result: Fitted, curve: TableCurve) -> list[Block]:
 def _trend(result: Fitted, trend: Trend) -> list[Block]:
     now = trend.law.fitted(result.training_rows)
     estimates = {"slope": trend.slope, "floor": trend.floor, "smoothness r": trend.smoothness}
-    rows: list[list[Line]] = [[name, *_cells(found, 3)] for name, found in estimates.items()]
-    rows.append([f"at {result.training_rows:,} rows", decimal(now), "", "as now"])
+    rows: list[list[Line]] = [[name, _shown(found, 3), ""] for name, found in estimates.items()]
+    rows.append([f"at {result.training_rows:,} rows", decimal(now), "as now"])
     rows += [
-        [f"at {f.n:,} rows", *_cells(f.error, 4), f"{1 - f.error.value / now:.0%} less"]
+        [f"at {f.n:,} rows", _shown(f.error, 4), f"{1 - f.error.value / now:.0%} less"]
         for f in trend.forecasts
     ]
     d = math(sympy.Symbol("d"), "=", len(result.model.features))
     return [
         say("Fitting ", _LAW, f" from {trend.law.smallest:,.0f} rows on gives:"),
-        Tabular([[*row, ""][:4] for row in rows], ["", "estimate", "95% interval", "error"]),
+        Tabular(rows, ["", "estimate", "error"]),
         say(
             "These are estimates: the noise floor is unknown, and the slope depends on it. ",
             ["The smoothness is that whose rate has this slope at ", d, ". "],
             "No smoothness gives so steep a slope. " * (trend.smoothness.value == inf),
             "Columns that depend on each other, or don't matter, make it look larger. ",
-            "The forecasts reach up to ten times past the data, and assume that the law holds.",
+            "The forecasts reach up to ten times past the data, and assume that the law holds. ",
+            "They tend to promise too much, as a real curve levels off sooner. One table can't ",
+            "show by how much, so there are no intervals.",
         ),
     ]
 
 
-def _cells(estimate: IntervalEstimate, digits: int) -> list[Line]:
-    def shown(value: float) -> Inline:
-        if isfinite(value):
-            return decimal(value, digits)
-        return INFINITY if value > 0 else Math(f"-{INFINITY.text}", f"-{INFINITY.latex}")
-
-    ends = estimate.interval
-    return [shown(estimate.value), [shown(ends[0]), " to ", shown(ends[1])] if ends else ""]
+def _shown(estimate: IntervalEstimate, digits: int) -> Inline:
+    return decimal(estimate.value, digits) if isfinite(estimate.value) else INFINITY
 
 
 def _json(estimate: IntervalEstimate) -> dict[str, Any]:
     """JSON has no infinity, so that is null."""
-    numbers = estimate.value, *(estimate.interval or ())
-    value, *ends = (number if isfinite(number) else None for number in numbers)
-    return {"estimate": value, "interval": ends or None}
+    return {"estimate": estimate.value if isfinite(estimate.value) else None, "interval": None}
