@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -19,6 +20,7 @@ from .user_functions import Function, checked_values, probe
 _NOISE_TO_SIGNAL = 0.3
 _FREQUENCIES_PER_AXIS = {1: 2048, 2: 128, 3: 32, 4: 14, 5: 8, 6: 6, 7: 5, 8: 4}
 _POINTS_AT_ONCE = 512  # More would not stay in the cache.
+_BLOCKS_REMEMBERED = 4096
 _FOCUS_ON_THE_BOUNDARY = 3
 
 
@@ -99,20 +101,27 @@ class CosineTarget(RegressionTarget):
         self.noise_deviation = _NOISE_TO_SIGNAL * self.deviation
         self.coefficients = self.deviation * amplitudes * stream.choice([-1, 1], len(rank))
         self._heights = self.deviation * heights  # The sup norm of each term.
+        # In units of the deviation, so that single precision serves for any B.
+        matrix = torch.from_numpy(self.coefficients / self.deviation)
+        matrix[matrix.abs() < 1e-20] = 0  # Denormal numbers are slow.
+        self._matrix = matrix.reshape(self.side ** (d // 2), -1)
+        # Samples are nested, and every size and budget is scored on the same points.
+        self._remembered = lru_cache(_BLOCKS_REMEMBERED)(self._on_block)
 
     def __call__(self, points: Tensor) -> Tensor:
-        half = self.d // 2
-        # In units of the deviation, so that single precision serves for any B.
-        matrix = torch.from_numpy(self.coefficients / self.deviation).to(points.dtype)
-        matrix = matrix.reshape(self.side**half, -1)
-        matrix[matrix.abs() < 1e-20] = 0  # Denormal numbers are slow.
-        # Filled in place: small results kept between the large temporaries fragment the heap.
-        values = points.new_empty(len(points))
+        coordinates = points.numpy()
+        values = np.empty(len(points), coordinates.dtype)
         for start in range(0, len(points), _POINTS_AT_ONCE):
             rows = slice(start, start + _POINTS_AT_ONCE)
-            inner = self._basis(points[rows, half:]) @ matrix.T
-            values[rows] = (inner * self._basis(points[rows, :half])).sum(1)
-        return self.deviation * values
+            block = self._remembered(coordinates[rows].tobytes(), points.dtype)
+            values[rows] = np.frombuffer(block, values.dtype)
+        return self.deviation * torch.from_numpy(values)
+
+    def standardised(self, points: Tensor) -> Tensor:
+        """g over its deviation, at few enough points to hold all their basis functions."""
+        half = self.d // 2
+        inner = self._basis(points[:, half:]) @ self._matrix.to(points.dtype).T
+        return (inner * self._basis(points[:, :half])).sum(1)
 
     def oracle_risk(self, n: int) -> float:
         """The pairwise risk of estimating just those coefficients that stand above the noise."""
@@ -131,6 +140,10 @@ class CosineTarget(RegressionTarget):
         if rho:
             growth *= 2 ** (1 - rho) * (math.pi * np.linalg.norm(self._frequencies, axis=1)) ** rho
         return math.fsum(self._heights * growth)
+
+    def _on_block(self, coordinates: bytes, dtype: torch.dtype) -> bytes:
+        points = torch.frombuffer(bytearray(coordinates), dtype=dtype).view(-1, self.d)
+        return self.standardised(points).numpy().tobytes()
 
     def _basis(self, points: Tensor) -> Tensor:
         """The basis functions of these coordinates alone, as [point, frequency]."""

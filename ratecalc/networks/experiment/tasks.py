@@ -52,8 +52,12 @@ def target_of(settings: Settings, function: Function | None = None) -> Regressio
         return BoundaryTarget(boundary, Fraction(settings.beta), settings.B)
     if settings.target:
         return OwnTarget(function or formula_function(settings.target), settings.d, settings.B)
-    signs = stream(settings.seed, Purpose.TARGET)
-    return CosineTarget(float(settings.target_r), settings.d, settings.B, signs)
+    return _cosine_target(float(settings.target_r), settings.d, settings.B, settings.seed)
+
+
+@lru_cache(maxsize=1)  # A sweep's tasks share it, and the values that it remembers.
+def _cosine_target(r: float, d: int, B: float, seed: int) -> CosineTarget:
+    return CosineTarget(r, d, B, stream(seed, Purpose.TARGET))
 
 
 @dataclass(frozen=True)
@@ -90,20 +94,6 @@ class Task:
     def stream(self, purpose: Purpose, *indices: int) -> np.random.Generator:
         return stream(self.settings.seed, purpose, *indices)
 
-    def fresh(self, purpose: Purpose, seed: int, points: int) -> LabelledSample:
-        """A seed's test points, with no noise, or its noisy held-out ones."""
-        # A user's function may not be hashable, and may change between calls.
-        draw = _fresh_sample.__wrapped__ if self.function else _fresh_sample
-        return draw(self.settings, self.function, purpose, seed, points)
-
-
-@lru_cache(maxsize=64)  # Every size and budget scores a seed on the same points.
-def _fresh_sample(
-    settings: Settings, function: Function | None, purpose: Purpose, seed: int, points: int
-) -> LabelledSample:
-    draw = noiseless_sample if purpose == Purpose.TEST else noisy_sample
-    return draw(target_of(settings, function), points, stream(settings.seed, purpose, seed))
-
 
 @isolated(_TO_SAVE_MEMORY)
 def sweep_runs(task: Task) -> list[Run]:
@@ -116,7 +106,7 @@ def sweep_runs(task: Task) -> list[Run]:
             excess_risk=excess_risk(task, target, network, fields["seed"]),
             oracle_risk=target.oracle_risk(task.n) if task.settings.loss == "squared" else None,
             target_loss=_target_loss(task, target, sample, fields["seed"]),
-            held_out_loss=_held_out_loss(task, network, fields["seed"]),
+            held_out_loss=_held_out_loss(task, target, network, fields["seed"]),
         )
         for network, sample, fields in fits
         if fields["seed"] < task.settings.seeds
@@ -129,13 +119,18 @@ def excess_risk(task: Task, target: RegressionTarget, network: Twins, seed: int)
         points, weights = target.weighted_points(_TEST_POINTS, task.stream(Purpose.TEST, seed))
         test = LabelledSample(points, target(points))
         return task.objective.excess_risk(network, test, target.noise_reach, weights)
-    return task.objective.risk(network, task.fresh(Purpose.TEST, seed, _TEST_POINTS))
+    return task.objective.risk(network, _test_sample(task, target, seed))
 
 
-def _held_out_loss(task: Task, network: Twins, seed: int) -> float | None:
+def _test_sample(task: Task, target: RegressionTarget, seed: int) -> LabelledSample:
+    return noiseless_sample(target, _TEST_POINTS, task.stream(Purpose.TEST, seed))
+
+
+def _held_out_loss(task: Task, target: RegressionTarget, network: Twins, seed: int) -> float | None:
     if not task.settings.best_W:
         return None
-    return task.objective.risk(network, task.fresh(Purpose.HELD_OUT, seed, _TEST_POINTS))
+    held_out = noisy_sample(target, _TEST_POINTS, task.stream(Purpose.HELD_OUT, seed))
+    return task.objective.risk(network, held_out)
 
 
 def _target_loss(task: Task, target: RegressionTarget, sample: LabelledSample, seed: int) -> float:
@@ -153,7 +148,7 @@ def classical_runs(task: Task) -> list[Run]:
     target, eta, runs = target_of(task.settings, task.function), task.settings.eta, []
     for seed in task.seeds[: task.settings.seeds - task.first_seed]:
         sample = noisy_sample(target, task.n, task.stream(Purpose.TRAINING, seed))
-        test = task.fresh(Purpose.TEST, seed, _TEST_POINTS)
+        test = _test_sample(task, target, seed)
         k = tuned_neighbours(sample)
         seen = LabelledSample(sample.points[:_TEST_POINTS], sample.labels[:_TEST_POINTS])
         training_loss, risk = (

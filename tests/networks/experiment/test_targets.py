@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,6 +21,10 @@ def target(r, d, B=1.0):
     return CosineTarget(r, d, B, rng(0))
 
 
+def with_all_signs_positive(r, d, B=1.0):
+    return CosineTarget(r, d, B, SimpleNamespace(choice=lambda signs, count: np.ones(count)))
+
+
 def uniform(n, d):
     return torch.from_numpy(rng(1).random((n, d)))
 
@@ -36,6 +41,15 @@ def test_the_fast_contraction_equals_the_series(d):
     assert g(points).numpy() == pytest.approx(basis(g, points) @ g.coefficients)
 
 
+def test_values_do_not_depend_on_what_was_asked_before():
+    used, points = target(2, 3), uniform(1500, 3)
+    for asked in (points, points[:1024], points[:700], points.float(), points.flip(0), points):
+        values = used(asked)
+        assert values.dtype == asked.dtype
+        assert torch.equal(values, target(2, 3)(asked))
+        values.zero_()
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("r", "d", "B"), [(2, 3, 1), (0.5, 2, 1e-6), (20, 1, 1e6)])
 def test_labels_are_bounded_and_have_the_stated_deviations(r, d, B):
@@ -47,28 +61,28 @@ def test_labels_are_bounded_and_have_the_stated_deviations(r, d, B):
 
 
 def test_the_label_bound_is_attained_when_all_signs_agree():
-    g = target(2, 3, B=4)
-    g.coefficients = np.abs(g.coefficients)
+    g = with_all_signs_positive(2, 3, B=4)
     peak = g(torch.zeros(1, 3, dtype=torch.float64)) + g.noise(10**5, rng(0)).max()
     assert float(peak) == pytest.approx(4, rel=1e-4)
 
 
 @pytest.mark.slow
 def test_the_holder_bound_holds_and_is_nearly_attained_when_all_signs_agree():
-    g = target(2, 2)
+    def steepest(g, points):
+        def value(x):
+            return g.deviation * g.standardised(x[None])[0]
 
-    def steepest(points):
-        hessians = (torch.autograd.functional.hessian(lambda x: g(x[None])[0], p) for p in points)
+        hessians = (torch.autograd.functional.hessian(value, point) for point in points)
         return max(float(hessian.abs().max()) for hessian in hessians)
 
-    assert steepest(uniform(50, 2)) <= g.holder_bound
-    g.coefficients = np.abs(g.coefficients)
-    assert g.holder_bound / 2 <= steepest(torch.zeros(1, 2).double()) <= g.holder_bound
+    g = target(2, 2)
+    assert steepest(g, uniform(50, 2)) <= g.holder_bound
+    g = with_all_signs_positive(2, 2)
+    assert g.holder_bound / 2 <= steepest(g, torch.zeros(1, 2).double()) <= g.holder_bound
 
 
 def test_the_holder_bound_holds_for_fractional_smoothness():
-    g = target(0.5, 1)
-    g.coefficients = np.abs(g.coefficients)
+    g = with_all_signs_positive(0.5, 1)
     steps = torch.logspace(-5, 0, 200, dtype=torch.float64)
     quotients = (g(steps[:, None]) - g(0 * steps[:, None])).abs() / steps**0.5
     assert g.holder_bound / 10 <= quotients.max() <= g.holder_bound
