@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 _VIEWS = {
     "Balance": "ratecalc.render.views.bounds.balance",
     "Inversion": "ratecalc.render.views.bounds.inversion",
-    "Checked": "ratecalc.render.views.bounds.claim",
-    "Rechecked": "ratecalc.render.views.bounds.recheck",
-    "CheckedDraft": "ratecalc.render.views.bounds.draft",
+    "Checked": "ratecalc.render.views.claims.claim",
+    "Rechecked": "ratecalc.render.views.claims.recheck",
+    "CheckedDraft": "ratecalc.render.views.claims.draft",
     "Comparison": "ratecalc.render.views.bounds.comparison",
     "Catalogue": "ratecalc.render.views.bounds.catalogue",
     "Derived": "ratecalc.render.views.bounds.derived",

@@ -1,1 +1,1 @@
-"""Views of a user's own bound: `balance`, `compare` and `catalogue`."""
+"""Views of a user's own bound: `balance`, `invert`, `compare`, `derive` and `catalogue`."""

@@ -34,10 +34,9 @@ from ratecalc.orders.proof.uniform_certificate import is_number, numbers_in
 from ratecalc.orders.uniform.notation import shown
 from ratecalc.render.document import Block, Line, Math, Proof, Tabular, Theorem, listed, math
 from ratecalc.render.prose import condition, relation, settings
-
-from . import uniform
-from .lemma import Question
-from .proof_text import Text, joined, times
+from ratecalc.render.views.bounds import uniform
+from ratecalc.render.views.bounds.lemma import Question
+from ratecalc.render.views.bounds.proof_text import Text, joined, times
 
 _REASONS: dict[str, Line] = {
     "assumed": "assumed",

@@ -29,9 +29,10 @@ from ratecalc.render.document import (
     say,
 )
 from ratecalc.render.prose import relation, sentence, settings
+from ratecalc.render.views.bounds import reading
+from ratecalc.render.views.bounds.proof_text import number
 
-from . import claim_json, claim_proof, reading
-from .proof_text import number
+from . import claim_json, claim_proof
 
 
 def document(result: Checked, explain: bool) -> list[Block]:

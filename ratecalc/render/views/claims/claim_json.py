@@ -15,8 +15,7 @@ from ratecalc.orders.claims.finding import Finding, Obligation
 from ratecalc.orders.proof.claim_certificate import ClaimProof, Product, Termwise, Weights
 from ratecalc.render import json_values
 from ratecalc.render.json_values import expression
-
-from . import uniform_json
+from ratecalc.render.views.bounds import uniform_json
 
 
 def as_json(finding: Finding) -> dict[str, Any]:

@@ -15,9 +15,10 @@ from ratecalc.orders.drafts.report import CheckedDraft
 from ratecalc.orders.drafts.verdicts import DraftClaim
 from ratecalc.render.document import Block, Display, Inline, listed, math, say
 from ratecalc.render.prose import relation, settings
+from ratecalc.render.views.bounds import reading
 
 from . import claim as claim_view
-from . import claim_proof, reading
+from . import claim_proof
 
 _QUOTED_LENGTH = 160
 _FLAGS = {

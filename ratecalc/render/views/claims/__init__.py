@@ -1,0 +1,1 @@
+"""Views of `check`: a claim, a draft, or a stored result."""
