@@ -214,6 +214,11 @@ def test_the_textbook_answers_read_as_in_a_textbook(run):
         assert f"minimum   {wanted}\n" in run(f"balance {arguments}")
 
 
+def test_a_positive_choice_has_no_minus_above_and_below(run):
+    output = run('balance "exp(-1/h) + exp(2/h)/sqrt(n)" --over h')
+    assert "h = 3/(log(n)/2 - log(2))" in output
+
+
 def test_a_pole_is_not_given_as_the_choice(run):
     printed = run('balance "alpha T + c/(alpha - 1)" --over alpha --large T')
     assert "alpha = sqrt(c/T) + 1" in printed and "alpha ~ 1" not in printed

@@ -77,11 +77,18 @@ class Assumptions:
         return [{p: SIGNS[">"] for p in self.parameters if p in self.positive}, *self.stated]
 
 
+def irrational_parts(formula: sympy.Expr) -> Iterator[sympy.Expr]:
+    """The outermost parts that are not rational functions."""
+    if formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
+        for argument in formula.args:
+            yield from irrational_parts(argument)
+    elif not (formula.is_Symbol or formula.is_Rational):
+        yield formula
+
+
 def irrational_numbers(formula: sympy.Expr) -> set[sympy.Expr]:
     """Those such as sqrt(2) and pi of which a rational function is made, beside its symbols."""
-    if formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
-        return set().union(*map(irrational_numbers, formula.args))
-    return {formula} if formula.is_number and not formula.is_Rational else set()
+    return {part for part in irrational_parts(formula) if part.is_number}
 
 
 def _by_primes(formula: sympy.Expr) -> sympy.Expr:

@@ -24,7 +24,7 @@ from ratecalc.formulas.evaluate import value_at
 from ratecalc.formulas.printing import plain
 
 from .algebraic import near
-from .assumptions import SIGNS, Assumptions, Box, is_rational, pinned
+from .assumptions import SIGNS, Assumptions, Box, irrational_parts, is_rational, pinned
 from .regimes import Answer, Regime, regimes
 from .scalars import MAX_DEGREE, MAX_MONOMIALS, Undefined, expanded
 from .signs import Signs
@@ -184,7 +184,7 @@ class ConstantField:
                 self.power(self.sign(t) * t, sympy.Integer(degree)) * self.sign(t) for t in pair
             )
             return self.sign(self.total(*raised))
-        stand_ins, atoms = _STAND_INS.get(), {*_irrational_parts(total)}
+        stand_ins, atoms = _STAND_INS.get(), {*irrational_parts(total)}
         atoms -= self.signs.sample.values.keys()
         if self.is_guide and not atoms <= (stand_ins or {}).keys():
             point = {p: near(value) for p, value in self.signs.sample.values.items()}
@@ -214,14 +214,6 @@ def _factors(constant: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
             yield base, power
 
 
-def _irrational_parts(constant: sympy.Expr) -> Iterator[sympy.Expr]:
-    if constant.is_Add or constant.is_Mul or (constant.is_Pow and constant.exp.is_Integer):
-        for part in constant.args:
-            yield from _irrational_parts(part)
-    elif not (constant.is_Rational or constant.is_Symbol):
-        yield constant
-
-
 @lru_cache(maxsize=32)
 def _fractions_in(count: int) -> FracField:
     return FracField(sympy.symbols(f"g:{count}"), sympy.QQ)
@@ -232,11 +224,11 @@ def _factored(total: sympy.Expr) -> sympy.Expr:
     """As a rational function of its symbols, logs and roots."""
     roots = {
         part: (part.exp.p // part.exp.q, part.base ** (part.exp % 1))
-        for part in _irrational_parts(total)
+        for part in irrational_parts(total)
         if part.is_Pow and part.exp.is_Rational
     }
     whole = [total, *(root.base for root in roots)]
-    parts = {roots.get(p, (0, p))[1] for part in whole for p in _irrational_parts(part)}
+    parts = {roots.get(p, (0, p))[1] for part in whole for p in irrational_parts(part)}
     atoms = sorted(parts | total.free_symbols, key=sympy.default_sort_key)
     field = _fractions_in(len(atoms) or 1)
     generators = dict(zip(atoms, field.gens, strict=False))

@@ -7,7 +7,7 @@ may be empty, but none is missed.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -22,7 +22,7 @@ from ratecalc.errors import Undecided
 from ratecalc.formulas.printing import plain
 
 from .algebraic import near
-from .assumptions import SIGNS, Assumptions, Relation, is_rational
+from .assumptions import SIGNS, Assumptions, Relation, irrational_parts, is_rational
 from .growth import Scale
 from .order import Tower
 from .regimes import Answer, Regime, regimes
@@ -184,15 +184,6 @@ def factored(formula: sympy.Expr, x: sympy.Symbol | None = None) -> sympy.Expr:
     top, bottom = map(sympy.factor, lowest_terms(formula.xreplace(hidden)))
     found = sympy.Mul(top, 1 / bottom).xreplace(meanings)
     return sympy.Mul(*sympy.Mul.make_args(found))
-
-
-def irrational_parts(formula: sympy.Expr) -> Iterator[sympy.Expr]:
-    """The outermost parts that are not rational functions."""
-    if formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
-        for argument in formula.args:
-            yield from irrational_parts(argument)
-    elif not (formula.is_Symbol or formula.is_Rational):
-        yield formula
 
 
 def regimes_of_constants(

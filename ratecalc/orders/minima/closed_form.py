@@ -7,12 +7,8 @@ from math import lcm
 
 import sympy
 
-from ratecalc.orders.algebra.constant_signs import (
-    ConstantSigns,
-    factored,
-    irrational_parts,
-    lowest_terms,
-)
+from ratecalc.orders.algebra.assumptions import irrational_parts
+from ratecalc.orders.algebra.constant_signs import ConstantSigns, factored, lowest_terms
 
 _HIGHEST_ROOT = 6
 """A higher root is kept whole, as a symbolic power is."""
@@ -25,8 +21,10 @@ def tidy(formula: sympy.Expr, signs: ConstantSigns, as_sum: bool = True) -> symp
         return inside
     total = _as_sum(inside)
     if as_sum:
-        return total if _size(total) <= 2 * _size(inside) else inside
-    return min((factored(inside), total, inside), key=_size)
+        best = total if _size(total) <= 2 * _size(inside) else inside
+    else:
+        best = min((factored(inside), total, inside), key=_size)
+    return best.replace(lambda part: part.is_Mul, lambda part: _without_double_minus(part, signs))
 
 
 def as_powers(level: sympy.Expr) -> sympy.Expr:
@@ -72,6 +70,18 @@ def _inside(formula: sympy.Expr, signs: ConstantSigns) -> sympy.Expr:
     if formula.is_Pow and parts[0].is_Pow and not parts[0].exp.is_Integer:
         return _power(parts[0], parts[1], signs)
     return formula.func(*parts)
+
+
+def _without_double_minus(product: sympy.Expr, signs: ConstantSigns) -> sympy.Expr:
+    """3/(log(n) - 2), for -3/(2 - log(n))."""
+    number, factors = product.as_coeff_mul()
+    for index, factor in enumerate(factors if number < 0 else ()):
+        base, power = factor.as_base_exp()
+        if base.is_Add and power == -1:
+            growing = base.as_independent(signs.large, as_Add=True)[1] if signs.large else 0
+            if growing.could_extract_minus_sign() if growing else signs.evident(base) < 0:
+                return sympy.Mul(-number, 1 / -base, *factors[:index], *factors[index + 1 :])
+    return product
 
 
 def _regrouped(product: sympy.Expr, signs: ConstantSigns) -> sympy.Expr:
