@@ -99,7 +99,7 @@ def compare(
         raise InputError(f"neither formula holds {big}; name the one that grows with `large`")
     reader.require_used(used, [big])
     used |= reader.held(used)
-    inputs.require_about_parameters(assumed, used, reader.with_what_follows([big]))
+    inputs.require_about_parameters(assumed, used, (), reader.with_what_follows([big]))
     pair = [reader.settled(formula) for formula in read]
     declared = positive_constants(pair, [big])
     parameters = used - {big, *reader.values, *reader.limit}

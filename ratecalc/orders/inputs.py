@@ -385,14 +385,18 @@ def symbols_in(relations: Iterable[Relation]) -> set[sympy.Symbol]:
 
 
 def require_about_parameters(
-    assumed: Sequence[Relation], used: Collection[sympy.Symbol], varying: Collection[sympy.Symbol]
+    assumed: Sequence[Relation],
+    used: Collection[sympy.Symbol],
+    variables: Collection[sympy.Symbol],
+    growing: Collection[sympy.Symbol] = (),
 ) -> None:
+    """`growing` is the large parameter, with the symbols that move with it."""
     for symbol in sorted(symbols_in(assumed), key=str):
-        if symbol in varying:
-            raise InputError(
-                f"`assume` is for parameters, and {symbol} varies; a limit on a variable goes in "
-                "`subject_to`"
-            )
+        if symbol in variables or symbol in growing:
+            advice = "a limit on a variable goes in `subject_to`"
+            if symbol not in variables:
+                advice = "the answer is for its limit, so leave that assumption out"
+            raise InputError(f"`assume` is for parameters, and {symbol} varies; {advice}")
         if symbol not in used:
             raise InputError(f"`assume` names {symbol}, which no formula holds")
 

@@ -76,7 +76,7 @@ class Posed:
         self.reader.require_used(used, varying)
         used |= self.reader.held(used)
         varying = self.reader.with_what_follows(varying)
-        inputs.require_about_parameters(self.assumed, used, varying)
+        inputs.require_about_parameters(self.assumed, used, self.variables, varying)
         found = used - {*varying, *self.values}
         if len(found) > MAX_PARAMETERS:
             raise InputError(f"a bound may hold at most {MAX_PARAMETERS} parameters")

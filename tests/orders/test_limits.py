@@ -136,6 +136,14 @@ def test_a_log_may_be_set_and_a_circle_may_not():
 
 
 @pytest.mark.parametrize(
+    ("assumed", "advice"), [("delta < 1/2", "leave that assumption out"), ("h < 1", "subject_to")]
+)
+def test_an_assumption_on_what_varies_gets_advice_that_works(assumed, advice):
+    with pytest.raises(InputError, match=advice):
+        balance("h^2 + delta/h", over="h", large="1/delta", assume=assumed)
+
+
+@pytest.mark.parametrize(
     ("typed", "truth"),
     [
         ("Gamma(d/2+1) n", gamma(2.25)),

@@ -152,7 +152,7 @@ def _limit_rows(monomial: Powers, ratio: Form, reducer: Reducer) -> list[Row]:
     exponential, rest = exponentials[0], monomial.without(exponentials[:1])
     if any(holds(base, x) for base in rest for x in reducer.variables):
         inside = formula_of(exponential.argument)
-        raise Unbalanced(inside, "a variable stands beside the exponential of {} in a constraint")
+        raise Unbalanced(inside, "a variable stands beside the exponential of {}")
     # r exp(-g) <= 1 says g >= log r. A factor in r is one in log r only while r is at least 2.
     power = monomial[exponential]
     way = reducer.signs.sample.sign(power)

@@ -154,7 +154,7 @@ def derive(
     reader.require_used(used, [*old.variables, old.large])
     used |= {s for value in reader.values.values() for s in value.free_symbols}
     moving = reader.with_what_follows([*old.variables, old.large])
-    inputs.require_about_parameters(old.assumed, used, moving)
+    inputs.require_about_parameters(old.assumed, used, old.variables, moving)
 
     for lemma in (lemma for lemma in new if lemma.left in reader.values):
         raise InputError(f"{lemma.left} has both a value in `set` and a claim in `given`")

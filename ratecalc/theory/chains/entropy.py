@@ -161,7 +161,7 @@ def from_entropy(
     reader.require_used(link.right.free_symbols, [radius, n])
     entropy = Entropy(reader.settled(link.right), radius, "<" not in link.operator)
     used = link.right.free_symbols | entropy.formula.free_symbols
-    inputs.require_about_parameters(assumed, used, [radius, n])
+    inputs.require_about_parameters(assumed, used, (), [radius, n])
     assumptions = Assumptions.of(
         used - {radius, n, *reader.values},
         reader.settled_relations(assumed),
