@@ -3,7 +3,7 @@
 python benchmarks/best_size.py SEED [--r 2] [--d 3] [--before CHECKOUT] [--out DIR]
 
 The forecast is for four times the sweep's largest n, where the same networks are then trained.
-`--before` names a checkout of another release, whose default sweep is timed too.
+`--before` names a checkout of another release, whose default sweep is timed in turns with this one.
 """
 
 import argparse
@@ -17,6 +17,8 @@ import numpy as np
 
 import ratecalc
 from ratecalc.networks.prediction import predict_rate
+
+ROUNDS = 3
 
 
 def timed(options, out, *flags, checkout=None):
@@ -73,7 +75,15 @@ def main():
         out = (options.out or Path(scratch)).resolve()
         sweep = timed(options, out / "sweep")
         if options.before:
-            before = timed(options, out / "before", checkout=options.before)
+            # Taken in turns, so that a busy moment slows both sides.
+            rounds = [
+                (
+                    timed(options, out / f"before-{turn}", checkout=options.before),
+                    timed(options, out / f"now-{turn}"),
+                )
+                for turn in range(ROUNDS)
+            ]
+            before, sweep = np.median(rounds, axis=0)
             compare("The sweep, against the earlier release's", sweep, before, 1)
         compare("The search, against the sweep", timed(options, out / "best", "--best-W"), sweep, 5)
         judge_claims(options, out / "best")

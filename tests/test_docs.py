@@ -66,10 +66,10 @@ def test_python(page):
 def test_links_lead_somewhere(page):
     prose = re.sub(f"{CODE}|{FORMULA}", "", page.read_text("utf-8"))
     broken = []
-    for target in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"]+)', prose):
+    for target in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"]*)', prose):
         file, _, anchor = target.partition("#")
         path = page.parent / file if file else page
-        if not path.exists() or (anchor and anchor not in anchors(path)):
+        if not target or not path.exists() or (anchor and anchor not in anchors(path)):
             broken.append(target)
     assert broken == []
     assert page == README or f"({name_of(page)})" in README.read_text("utf-8")
