@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 
+from ratecalc.formulas.aliases import solved_for_its_name
 from ratecalc.orders.algebra.signs import by_sign
 from ratecalc.orders.problem import Problem
 from ratecalc.orders.solve.case import Case
@@ -18,6 +19,7 @@ from ratecalc.render.document import Heading, Line, math
 from ratecalc.render.views.bounds import case as case_view
 from ratecalc.render.views.bounds import uniform as uniform_view
 from ratecalc.render.views.bounds.lemma import Question
+from ratecalc.render.views.minima.minimum import value_of
 
 from . import statement, trees
 from .markup import parts
@@ -75,7 +77,27 @@ def problem(solution: SolvedProblem, large: sympy.Symbol | None) -> dict[str, An
         ],
         "limits": [{"ratio": tree(c.ratio), "is_equality": c.is_equality} for c in limits],
         "solved": [*_solved(posed)],
+        "gaps": [*_gaps(posed)],
     }
+
+
+def _gaps(posed: Problem) -> Iterator[dict[str, Any]]:
+    """Each factor such as 1 - gamma, and its one variable where the factor has a given value."""
+    given, powers = sympy.Symbol("gap-value"), posed.formula.atoms(sympy.Pow)
+    for gap in posed.differences:
+        held = [x for x in posed.variables if gap.has(x)]
+        end, moving = gap.as_independent(*held, as_Add=True)
+        factor, shape = moving.as_independent(*held, as_Add=False)
+        if len(shape.free_symbols) == 1 and (
+            variable := solved_for_its_name(shape, (given - end) / factor)
+        ):
+            yield {
+                "index": posed.variables.index(held[0]),
+                "line": parts(math(gap)),
+                "formula": tree(gap),
+                "variable": tree(variable),
+                "is_pole": any(p.base == gap and p.exp.is_negative for p in powers),
+            }
 
 
 def _solved(posed: Problem) -> Iterator[dict[str, Any]]:
@@ -116,7 +138,7 @@ def _of_case(case: Case, solution: SolvedProblem, subject: Subject) -> dict[str,
         "statement": statement.of_case(case, posed, is_derived=subject.derived is not None),
     }
     if case.minimum:
-        line = parts(math(case.minimum.value, large=subject.large))
+        line = parts(value_of(replace(case.minimum, remainder=None), posed))
         found["value"] = {"formula": tree(case.minimum.value), "line": line}
     return found
 

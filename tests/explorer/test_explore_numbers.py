@@ -246,6 +246,50 @@ def test_a_constant_term_is_left_out_of_the_charts():
     assert point == pytest.approx((50, math.log10(2e-50)))
 
 
+@pytest.mark.parametrize(
+    ("formula", "variable", "options", "label"),
+    [
+        ("exp(-2 pi d/h) + exp(-alpha n h)", "h", {}, "h"),
+        ("exp(-x n t + n x^2/2)", "x", {}, "x"),
+        ("exp(-x t + x^2 n/2)", "x", {"subject_to": "x <= 1/3", "start": "t=1e7"}, "x"),
+        ("B/(1-gamma) + T sqrt(1-gamma)", "gamma", {"large": "T"}, "1 − gamma"),
+        ("x n + 1/(x - 1)", "x", {}, "x − 1"),
+    ],
+)
+@pytest.mark.slow
+def test_a_narrow_valley_fills_its_chart(formula, variable, options, label):
+    drawn = chart("tradeoff", formula, variable, **options)
+    (left, right), (low, high) = drawn["x"]["range"], drawn["y"]["range"]
+    whole = drawn["series"][0]
+    seen = [x for x, y in zip(whole["x"], whole["y"], strict=True) if y and low <= y <= high]
+    assert max(seen) - min(seen) > (right - left) / 7
+    assert drawn["x"]["label"].replace("-", "−") == label and len(drawn["x"]["ticks"]) > 1
+
+
+@pytest.mark.slow
+def test_the_gap_is_drawn_where_calculus_puts_it():
+    drawn = chart("tradeoff", "1/(1-x) + n sqrt(1-x)", "x", n="1e12")
+    gap = (2 / 1e12) ** (2 / 3)
+    assert series(drawn, "least found") == [
+        pytest.approx((math.log10(gap), math.log10(3 / gap)), abs=1e-3)
+    ]
+
+
+@pytest.mark.parametrize("n", ["1e6", "1e9", "1e12", "1e40"])
+@pytest.mark.slow
+def test_the_search_stays_on_its_side_of_a_pole(n):
+    numbers = explored("x n + 1/(x - 1)", "x", n=n).to_json()["numbers"]
+    assert float(numbers["bound"]) == pytest.approx(float(n) + 2 * float(n) ** 0.5, rel=1e-3)
+
+
+@pytest.mark.slow
+def test_an_exponential_rate_leaves_the_present_values_in_view():
+    arguments = "exp(-x n + n x^2/2)", "x"
+    assert -40 < chart("samples", *arguments)["x"]["range"][0] < -10
+    lowest = chart("rate", *arguments, n="1e6")["y"]["range"][0]
+    assert 2 < lowest / (-1e6 / 2 / math.log(10)) < 4
+
+
 @pytest.mark.parametrize("arguments", [(), (FOUR_TERMS, "h")])
 @pytest.mark.slow
 def test_no_two_curves_differ_by_colour_alone(arguments):

@@ -33,7 +33,16 @@ function ownBound(model, values, regime, size) {
     : [formula(posed.bound), "bound"];
   const terms = posed.terms.filter(({ is_constant }) => !(is_constant && regime.is_reducible));
   const objective = posed.moving ?? (regime.is_reducible ? posed.reducible : posed.bound);
-  const movingAt = logAt(objective, values, [...variables, size]);
+  const gaps = posed.gaps.map((gap) => ({
+    ...gap,
+    at: formula(gap.formula),
+    variableAt: logOf(gap.variable, values, ["gap-value", size]),
+  }));
+  const poles = gaps.filter(({ is_pole }) => is_pole);
+  const objectiveAt = logAt(objective, values, [...variables, size]);
+  // Just past a pole its term is negative, and the sum is as small as one likes.
+  const movingAt = (logs) =>
+    poles.some(({ at }) => Number.isNaN(at(...logs))) ? NaN : objectiveAt(logs);
   const moving = (...logs) => movingAt(logs);
   const ratios = posed.limits.map(({ ratio }) => logAt(ratio, values, [...variables, size]));
   const limitsOn = (completed) =>
@@ -132,7 +141,7 @@ function ownBound(model, values, regime, size) {
   const leastText = posed.has_steps ? atMost : decimal;
   const smallest = model.large ? LOG_FEWEST_SAMPLES : 0;
   const search = { asymptotic, claimed, best, least, minimum, at, leastText };
-  return { posed, size, smallest, formula, drawn, label, terms, ...search };
+  return { posed, size, smallest, formula, drawn, label, terms, gaps, ...search };
 }
 
 /**

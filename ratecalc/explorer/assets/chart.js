@@ -42,7 +42,8 @@ function logAxis(label, lowLog, highLog) {
       Math.floor(low),
       [low, high].map((end) => 10 ** (end - Math.floor(low))),
     ];
-    marked = ticksBetween(...ends, (ends[1] - ends[0]) / 4).map((factor) => {
+    const few = ticksBetween(...ends, (ends[1] - ends[0]) / 4);
+    marked = (few[1] ? few : ticksBetween(...ends)).map((factor) => {
       return { factor, power, tick: power + Math.log10(factor) };
     });
   }

@@ -14,6 +14,50 @@ const NO_RATE = "There is no rate here.";
 
 const choiceName = (model) => (model.large ? "asymptotic choice" : "stated choice");
 
+const ROOM = 5; // In natural logs, around the least value and the choice.
+
+/**
+ * What the trade-off is drawn against: its `name`, the `place` of a point on that axis, and the
+ * best `pointAt` a place. A valley close to a finite end shows only against a gap such as 1 - gamma.
+ */
+function tradeoffAxis(name, bound, n, best, held) {
+  const against = (name, place, variableAt) => ({
+    name,
+    place,
+    pointAt(x) {
+      const variable = variableAt(x, n);
+      return Number.isFinite(variable) ? bound.best(n, best.with(held, variable), held) : null;
+    },
+  });
+  for (const gap of bound.gaps.filter(({ index }) => index === held)) {
+    const axis = against(gap.line, (point) => gap.at(...point, n), gap.variableAt);
+    const isPastEnd = (step) => Number.isNaN(axis.place(best.with(held, best[held] + step)));
+    const rises = () =>
+      bound.at(axis.pointAt(axis.place(best) - ROOM), n) > bound.at(best, n) + 1e-4;
+    if ([-0.2, 0.2].some(isPastEnd) && rises()) return axis;
+  }
+  return against(name, (point) => point[held], Number);
+}
+
+/** How far to draw on either side of the least value. Exponentials leave the chart at once. */
+function valleyMargin(heightAt) {
+  const isSteep = (heights) =>
+    heights.some((height) => height > ROOM) && !heights.some((height) => height <= ROOM);
+  let margin = ROOM;
+  while (margin > 1e-7 && isSteep([-margin / 3, margin / 3].map(heightAt))) margin /= 2;
+  return margin;
+}
+
+/** The size at which to end a chart: `right`, unless the falling `value` passes `lowest` before. */
+function endOfFall(value, left, right, lowest) {
+  if (!(value(right) < lowest)) return right;
+  for (let step = 0; step < 8; step++) {
+    const middle = (left + right) / 2;
+    [left, right] = value(middle) < lowest ? [left, middle] : [middle, right];
+  }
+  return right;
+}
+
 function ownTradeoffChart(model, state, bound, n, minimum) {
   if (!minimum) return emptyChart(NO_CHOICE);
   const best = minimum.point;
@@ -23,22 +67,28 @@ function ownTradeoffChart(model, state, bound, n, minimum) {
   );
   const name = model.symbols[model.variables[held].name];
   const [least, guess] = [minimum.drawn, bound.asymptotic(n)];
-  const [left, right] = extent([best[held], guess[held]], 5);
-  const sizes = [...spaced(left, right, best.length > 1 ? 40 : 200), best[held]].sort(
-    (a, b) => a - b,
-  );
-  const path = sizes.map((x) => bound.best(n, best.with(held, x), held));
-  const curve = (f) => path.map((point) => point && [point[held], f(...point, n)]);
+  const [atGuess, lowest] = [bound.at(guess, n), Number.isNaN(least) ? bound.at(best, n) : least];
+  const axis = tradeoffAxis(name, bound, n, best, held);
+  const [found, guessed] = [best, guess].map(axis.place);
+  const margin = valleyMargin((step) => bound.at(axis.pointAt(found + step), n) - lowest);
+  const highest = lowest + 30;
+  const isGuessShown = margin === ROOM || atGuess < highest;
+  const [left, right] = extent(isGuessShown ? [found, guessed] : [found], margin);
+  const places = [...spaced(left, right, best.length > 1 ? 40 : 200), found].sort((a, b) => a - b);
+  const path = places.map(axis.pointAt);
+  const curve = (f) => path.map((point, k) => point && [places[k], f(...point, n)]);
   const terms =
     bound.terms.length > 1 && bound.terms.length <= TERM_STYLES.length ? bound.terms : [];
-  const [atGuess, lowest] = [bound.at(guess, n), Number.isNaN(least) ? bound.at(best, n) : least];
   const subject = bound.label === "bound" ? "value" : "value less the constant term";
   const place = minimum.isPinned
     ? [", at ", name, ` = ${decimal(best[held])}.`]
     : [". The search can't be sure of the best ", name, "."];
   return chart(
-    logAxis(name, left, right),
-    logAxis(bound.label, ...extent([lowest, Math.min(atGuess, lowest + 30)], 5)),
+    logAxis(axis.name, left, right),
+    logAxis(
+      bound.label,
+      ...extent(isGuessShown ? [lowest, Math.min(atGuess, highest)] : [lowest], ROOM),
+    ),
     [
       line(terms.length ? "sum" : bound.label, curve(bound.drawn), SKY, "solid", 4.5),
       ...terms.map((term, k) =>
@@ -46,12 +96,12 @@ function ownTradeoffChart(model, state, bound, n, minimum) {
       ),
       marks(
         choiceName(model),
-        Number.isNaN(atGuess) ? [] : [[guess[held], atGuess]],
+        Number.isNaN(atGuess) ? [] : [[guessed, atGuess]],
         ORANGE,
         "square",
         12,
       ),
-      marks("least found", Number.isNaN(least) ? [] : [[best[held], least]], BLACK, "circle", 8),
+      marks("least found", Number.isNaN(least) ? [] : [[found, least]], BLACK, "circle", 8),
     ],
     [
       Number.isNaN(least)
@@ -64,8 +114,12 @@ function ownTradeoffChart(model, state, bound, n, minimum) {
 
 function ownRateChart(model, values, regime, bound, now) {
   const size = model.symbols[bound.size];
-  const [left, right] = [Math.min(bound.smallest, now), 1.15 * Math.max(now, 10 * Math.LN10)];
-  const sizes = spaced(0, 1, 30).map((t) => left + (right - left) * t ** 1.5);
+  const [left, usual] = [Math.min(bound.smallest, now), 1.15 * Math.max(now, 10 * Math.LN10)];
+  const right = endOfFall(bound.claimed, now, usual, 3 * Math.min(bound.claimed(now), -40));
+  // Logs bend a curve at its start, and an exponential at its end.
+  const sizes = spaced(0, 1, 30).map(
+    (t) => left + (right - left) * t ** (right < usual ? 0.6 : 1.5),
+  );
   const claim = regime.value?.line ?? typeset(regime.rate.exponents, values, model.large);
   const atChoice = graph(sizes, (n) => bound.at(bound.asymptotic(n), n));
   const lines = [
@@ -99,8 +153,13 @@ function ownSamplesChart(model, state, regime, bound, needed) {
   const { target, n, text, scanned } = needed;
   if (!scanned)
     return emptyChart(`The constant term alone is ${goal} or more, so no size is enough.`);
-  const right = 1.3 * Math.max(n || 0, 6 * Math.LN10);
-  const sizes = [...spaced(bound.smallest, right, 12), ...scanned.filter((x) => x < right), n];
+  const usual = 1.3 * Math.max(n || 0, 6 * Math.LN10);
+  const right = n ? endOfFall(bound.least, n, usual, Math.min(target, 1.5 * target) - 40) : usual;
+  const sizes = [
+    ...spaced(bound.smallest, right, right < usual ? 24 : 12),
+    ...scanned.filter((x) => x < right),
+    n,
+  ];
   // Only a value that is lower than all before it says where a target is first met.
   const points = [];
   for (const x of sizes.filter(Number.isFinite).sort((a, b) => a - b)) {

@@ -177,7 +177,15 @@ function minimise(objective, limits, guess, reach, hasSteps) {
       best = leastOf([best, ...line.filter((point) => isWithin(limits, point))], penalised);
     }
   }
-  return isWithin(limits, best) && penalised(best) < Infinity ? best : null;
+  if (isWithin(limits, best) && penalised(best) < Infinity) return best;
+  // A very steep fall pulls the search past a limit. A wall stops that, but with several variables
+  // a simplex would stall against the wall.
+  const canBeWalled = limits.length && !limits.some(({ isEquality }) => isEquality);
+  if (!canBeWalled || guess.length !== 1 || !isWithin(limits, guess)) return null;
+  const walls = limits.map(({ excess }) => Math.max(0, excess(guess)));
+  const walled = (point) =>
+    limits.every(({ excess }, k) => excess(point) <= walls[k]) ? objective(point) : Infinity;
+  return minimise(walled, [], guess, reach, hasSteps);
 }
 
 /** Newton's method for f = g = 0. Null if it leaves the `cell` around its start. */
