@@ -78,8 +78,11 @@ def _without_double_minus(product: sympy.Expr, signs: ConstantSigns) -> sympy.Ex
     for index, factor in enumerate(factors if number < 0 else ()):
         base, power = factor.as_base_exp()
         if base.is_Add and power == -1:
-            growing = base.as_independent(signs.large, as_Add=True)[1] if signs.large else 0
-            if growing.could_extract_minus_sign() if growing else signs.evident(base) < 0:
+            if signs.large and base.has(signs.large):
+                is_negative = base.as_independent(signs.large)[1].could_extract_minus_sign()
+            else:
+                is_negative = signs.evident(base) < 0
+            if is_negative:
                 return sympy.Mul(-number, 1 / -base, *factors[:index], *factors[index + 1 :])
     return product
 
