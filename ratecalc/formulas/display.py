@@ -31,6 +31,8 @@ _REWRITES = [
         r"(?:\\pm|±)(?=\s*o\s*(?:\\left)?\()": "+",
         r"\\operatorname\s*\*": r"\\operatorname",
         r"\\(?:mbox|hbox|textnormal|textup|textsc|textsf|texttt)(?![A-Za-z])": r"\\text",
+        r"\\(?:boldsymbol|bm|pmb|mathbf)\s*(?:\{\s*\\nabla\s*\}|\\nabla\b)": r"\\nabla ",
+        r"(?<![_^}])\{\}(?=\s*\\mathbb)": "",
         r"\\[dt]binom(?![A-Za-z])": r"\\binom",
         r"\{\s*\\(cal|bf|rm|sf|it)\s+(\w+)\s*\}": lambda m: rf"{{\{_FONTS[m[1]]}{{{m[2]}}}}}",
         r"\\mathop\s*\{+\s*\\(?:mathrm|text)\s*\{(\w+)\}\s*\}\}?": lambda m: (

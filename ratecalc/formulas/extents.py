@@ -40,6 +40,11 @@ _ORDER = re.compile(
 )
 _DRESSED_O = re.compile(rf"(?:{_DRESS.pattern}|[\s{{])*[Oo𝒪][\s}}]*")
 _WORDS = re.compile(rf"{_commands(opaque.UPRIGHT)}\s*\{{\w{{2,}}\}}|\b(?:max|min|opt?)\b")
+_TRANSPOSE = re.compile(
+    rf"\^[\s{{]*(?:\\!\s*)?(?:\\top|\\intercal|{_commands(opaque.UPRIGHT)}[\s{{]*T|(?P<bare>T))"
+    r"[\s}]*(?=(?:_\w|_\{\w*\})?\Z)"
+)
+_VECTOR = re.compile(rf"∇|{_commands('nabla mathbf boldsymbol bm pmb vec')}")
 # Letters that papers keep for functions, so that f(x + y) is no product.
 _FUNCTION_LETTERS = {"f", "g", "phi", "psi", "Phi", "Psi", "zeta", "Gamma", "ell"}
 
@@ -226,6 +231,8 @@ def named(source: Source, text: str, start: int) -> list[int]:
 
 def quantity(source: Source, text: str, start: int) -> Extent | None:
     """The opaque quantity that starts here, if one does."""
+    if found := _inner_product(source, text, start):
+        return found
     found = _single(source, text, start)
     if not found or not re.search(r"(?:\A|[-+({\[=$]|\\leq?)\s*\Z", text[:start]):
         return found
@@ -238,6 +245,51 @@ def quantity(source: Source, text: str, start: int) -> Extent | None:
     if ends and ends[0] == term_end(text, second):
         return Extent(text[start : ends[0]], ends[0], is_compound=True)
     return found
+
+
+def _inner_product(source: Source, text: str, start: int) -> Extent | None:
+    r"""x^\top A (y - z) as a whole, since its factors are no numbers.
+
+    x^T is a power, unless x is plainly a vector or comes again, as in x^T A x.
+    """
+    if not re.search(r"\^[^^]{0,12}(?:T|\\top|\\intercal)", text[start:]):
+        return None
+    first = _factor_end(source, text, start)
+    if not first or not (mark := _TRANSPOSE.search(text, start, first)):
+        return None
+    factors, end = [], first
+    while following := _factor_end(source, text, place := _after_thin_space(text, end)):
+        factors.append(text[place:following])
+        end = following
+    vector = text[start : mark.start()] + text[mark.end() : first]
+    if not factors:
+        return None
+    if mark["bare"] and not (_VECTOR.search(vector) or vector in factors):
+        if source.notation and "T" not in source.known and re.match(r"[a-zA-Z]\b|\w_", vector):
+            power = opaque.Quantity("text", text[start:first])
+            advice = r" is read as a power. For a transpose, write ^\top."
+            source.notation.notes.append(("Warning: ", power, advice))
+        return None
+    return Extent(rf"{vector}^\top {text[first:end].strip()}", end, is_compound=True)
+
+
+def _factor_end(source: Source, text: str, start: int) -> int | None:
+    r"""The end of a vector or a matrix, such as \nabla f(x), A^{-1} or (x - y)."""
+    head, position = _head(source, text, start), start
+    while head and head[0] == "operator":
+        position = tex.after_space(text, _scripts(source, text, head[1])[0])
+        head = _head(source, text, position)
+    if not head:
+        bracket = _bracket(text, position)
+        return bracket and _scripts(source, text, bracket[1])[0]
+    if head[0] == "bars":
+        return None
+    end = _scripts(source, text, head[1])[0]
+    bracket = None if _TRANSPOSE.search(text, position, end) else _bracket(text, end)
+    kind = "operator" if position > start else head[0]
+    if bracket and _is_call(source, text[position:end], kind, bracket[0], False):
+        return _scripts(source, text, bracket[1])[0]
+    return end
 
 
 def _single(source: Source, text: str, start: int) -> Extent | None:
@@ -270,13 +322,16 @@ def _single(source: Source, text: str, start: int) -> Extent | None:
     elif kind == "styled" and text.startswith("{", end) and (group := tex.argument(text, end)):
         return Extent(text[start : group[1]], group[1])  # a macro's argument, as in \mathcal{L}{a}
     elif kind == "operator":
-        following = end + len(re.split(r"[^\s\\,]|\\[^,]", text[end:], maxsplit=1)[0])
-        if ends := named(source, text, following):
+        if ends := named(source, text, _after_thin_space(text, end)):
             return Extent(text[start : ends[0]], ends[0], is_compound=True)
         kind = "word" if _DRESS.match(text, start) else kind
     if kind in ("bars", "styled", "accented") or (is_marked and kind != "letters"):
         return _without_power(text, start, end, power)
     return None
+
+
+def _after_thin_space(text: str, position: int) -> int:
+    return len(text) - len(re.sub(r"\A(?:\s|\\[,!])+", "", text[position:]))
 
 
 def _without_power(text: str, start: int, end: int, power: tuple[int, int] | None) -> Extent:

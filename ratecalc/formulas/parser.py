@@ -62,6 +62,8 @@ def parse_bound(
 ) -> sympy.Expr:
     """The bound in a display, perhaps only in order. `notation` records how it was read."""
     source = notation.source(text, known, varying)
+    if cases := re.search(r"\\begin\s*\{d?cases", source.text):
+        raise source.fault("a bound by cases is not read: give one case at a time", cases.start())
     statement, *others = display.statements(source.text)
     if others:
         message = "a second statement starts here: give one bound"

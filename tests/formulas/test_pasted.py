@@ -69,6 +69,13 @@ def test_bounds_as_papers_write_them(case):
         (r"\operatorname{rank}(\Theta^*) + \hat n", [r"\operatorname{rank}(\Theta^*)", r"\hat n"]),
         (r"\mathcal{L}{a}^4 \qquad (a \to 0)", [r"\mathcal{L}{a}"]),
         ("σ̂² log|ℋ|", ["σ̂", "|ℋ|"]),
+        (r"g(x)^\top (x-y) \|x\|^2", [r"g(x)^\top (x-y)", r"\|x\|"]),
+        (r"\eta (x-y)^{\mathsf{T}} H^{-1} (x-y)/n", [r"(x-y)^\top H^{-1} (x-y)"]),
+        (r"\boldsymbol{\nabla} f(x)^T (y-x) + 1", [r"\nabla f(x)^\top (y-x)"]),
+        (r"\frac{\mathbf{w}^T \mathbf{x}}{n}", [r"\mathbf{w}^\top \mathbf{x}"]),
+        (r"\xi^T A \xi \log n", [r"\xi^\top A \xi"]),
+        (r"x^\intercal_i y \sqrt{n}", [r"x_i^\top y"]),
+        (r"\frac{\mathop{{}\mathbb{E}}[X]}{t}", [r"\mathbb{E} [X]"]),
     ],
 )
 def test_where_a_quantity_ends_and_that_it_reads_back(typed, quantities):
@@ -79,6 +86,20 @@ def test_where_a_quantity_ends_and_that_it_reads_back(typed, quantities):
     assert all(quantity in plain(formula) for quantity in quantities)
     assert str(read(f"${latex(formula)}$")[0]) == str(formula)
     assert pickle.loads(pickle.dumps(formula)) == formula
+
+
+@pytest.mark.parametrize(
+    ("typed", "means", "warns"),
+    [
+        (r"(1-\eta)^T R + \gamma^T V", "(1-eta)**T*R + gamma**T*V", False),
+        (r"\frac{a}{b^T} c", "a*c/b**T", False),
+        ("$w^T x$", "w**T*x", True),
+    ],
+)
+def test_any_other_t_is_a_power_with_a_warning_if_in_doubt(typed, means, warns):
+    formula, reading = read(typed)
+    assert formula == meaning(means)
+    assert any("transpose" in sentence for sentence in reading.sentences) == warns
 
 
 def test_a_star_on_a_name_leaves_the_text_latex():
@@ -111,6 +132,7 @@ def test_what_holds_the_large_parameter_needs_let(typed):
         (r"R \le C/n \text{ where } C = n", (), "definition"),
         (r"\underline{\mathcal{O}}(T)", (), "O sign is not known"),
         (r"\mu \ast \nu", (), "convolution"),
+        (r"R \le \begin{cases} 1/n & a \le 1 \\ 1 & a > 1 \end{cases}", (), "one case at a time"),
         (r"\log nd/\delta", (), "ambiguous"),
         (r"o(n) + 1", (), "beside a term of that order"),
         (r"h + \inf_{h>0} (h + 1/h)", (), "both inside and outside"),
