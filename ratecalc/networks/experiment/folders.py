@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from ratecalc import __version__
 from ratecalc.errors import InputError
@@ -19,12 +21,24 @@ from ratecalc.sweeps.files import FORMAT, REPORT, loaded, store
 from ratecalc.sweeps.folder_lock import is_unused
 
 from .best_size import BestSize
-from .records import BudgetCandidate, Calibration, CalibrationTrial, Fit, Run, Settings, TargetFacts
+from .records import (
+    ARCHITECTURES,
+    LOSSES,
+    BudgetCandidate,
+    Calibration,
+    CalibrationTrial,
+    Fit,
+    Run,
+    Settings,
+    TargetFacts,
+)
 from .results import KINDS, SizeCurve, Study, Validation, study_of
 from .schedule import SizeSchedule
 
 PLAN = "sweep.json"
 INDEX = "study.json"
+_Record = TypeVar("_Record")
+_types_of: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 @dataclass(frozen=True)
@@ -82,10 +96,13 @@ class RunFolder:
         with loaded(self.path, PLAN) as plan:
             stored = plan["settings"]
             exact = {name: Fraction(stored[name]) for name in ("r", "target_r")}
+            settings = _record(Settings, stored | exact | {"sizes": tuple(stored["sizes"])})
+            if settings.architecture not in ARCHITECTURES or settings.loss not in LOSSES:
+                raise ValueError("not settings that a sweep would store")
             return Plan(
-                Settings(**stored | exact | {"sizes": tuple(stored["sizes"])}),
+                settings,
                 Prediction(**{name: Fraction(value) for name, value in plan["prediction"].items()}),
-                TargetFacts(**plan["target"]),
+                _record(TargetFacts, plan["target"]),
                 tuple((int(n), int(W)) for n, W in plan.get("searched", ())),
             )
 
@@ -96,11 +113,11 @@ class RunFolder:
     def trial(self, W: int, seed: int) -> CalibrationTrial:
         with loaded(self.path, _trial_name(W, seed)) as stored:
             stored["held_out_losses"] = tuple(stored["held_out_losses"])
-            return CalibrationTrial(**_fields(stored))
+            return _record(CalibrationTrial, stored)
 
     def run(self, n: int, W: int, seed: int, settings: Settings) -> Run:
         with loaded(self.path, _run_name(n, W, seed, settings)) as stored:
-            run = Run(**_fields(stored))
+            run = _record(Run, stored)
             if (run.n, run.W, run.seed) != (n, W, seed) or not 0 < run.excess_risk < math.inf:
                 raise ValueError("not the fit that the plan asks for")
             if settings.best_W and not 0 < (run.held_out_loss or 0) < math.inf:
@@ -126,8 +143,8 @@ class RunFolder:
 
     def _calibration(self) -> Calibration:
         with loaded(self.path, "calibration.json") as chosen:
-            candidates = tuple(BudgetCandidate(**candidate) for candidate in chosen["candidates"])
-            return Calibration(chosen["n"], chosen["W"], candidates)
+            candidates = tuple(_record(BudgetCandidate, each) for each in chosen["candidates"])
+            return _record(Calibration, chosen | {"candidates": candidates})
 
 
 def holds_unpooled_ranking(path: Path) -> bool:
@@ -139,8 +156,20 @@ def holds_unpooled_ranking(path: Path) -> bool:
     return False
 
 
-def _fields(stored: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in stored.items() if name != "versions"}
+def _record(kind: type[_Record], stored: dict[str, Any]) -> _Record:
+    """Raises TypeError or KeyError unless each field is one of this kind's, and has its type."""
+    fields = {name: value for name, value in stored.items() if name != "versions"}
+    if not all(_has_type(value, _types_of(kind)[name]) for name, value in fields.items()):
+        raise TypeError("a field has another type")
+    return kind(**fields)
+
+
+def _has_type(value: Any, annotation: Any) -> bool:
+    if isinstance(annotation, UnionType):
+        return any(_has_type(value, each) for each in get_args(annotation))
+    if get_origin(annotation) is tuple:
+        return all(_has_type(item, get_args(annotation)[0]) for item in value)
+    return isinstance(value, int | float if annotation is float else annotation)
 
 
 def _trial_name(W: int, seed: int) -> str:

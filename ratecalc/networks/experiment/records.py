@@ -7,6 +7,9 @@ from fractions import Fraction
 
 from ratecalc.networks.prediction import Prediction, predict_boundary_rate, predict_rate
 
+ARCHITECTURES = ("difference", "general", "symmetric")
+LOSSES = ("squared", "hinge")
+
 
 @dataclass(frozen=True)
 class Settings:

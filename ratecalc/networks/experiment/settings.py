@@ -22,11 +22,10 @@ from ratecalc.sweeps.options import (
     read_sizes,
 )
 
-from .records import Settings
+from .records import ARCHITECTURES, LOSSES, Settings
 from .schedule import WIDEST
 from .user_functions import Function, fingerprint, formula_function
 
-_ARCHITECTURES = ("difference", "general", "symmetric")
 FEWEST_DEFAULT_SEEDS = 8
 Numbers: TypeAlias = Number | Iterable[Number]
 _MOST_VALUES = 8
@@ -62,12 +61,12 @@ def read_settings(
     width: Number | None,
     target: str | Function | None,
 ) -> Settings:
-    if architecture not in _ARCHITECTURES:
-        choices = ", ".join(_ARCHITECTURES)
+    if architecture not in ARCHITECTURES:
+        choices = ", ".join(ARCHITECTURES)
         raise InputError(f"`architecture` must be one of {choices}, not {architecture!r}")
     is_at_n = len(sizes) == 1
     for clashes, message in (
-        (loss not in ("squared", "hinge"), f"`loss` must be squared or hinge, not {loss!r}"),
+        (loss not in LOSSES, f"`loss` must be squared or hinge, not {loss!r}"),
         (
             architecture == "symmetric" and loss != "hinge",
             "`architecture='symmetric'` needs `loss='hinge'`",

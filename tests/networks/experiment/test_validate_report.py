@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import subprocess
 import sys
@@ -79,6 +80,22 @@ def test_a_damaged_file_is_named(run, tmp_path, name, content):
     folder = shutil.copytree(STORED, tmp_path / "run")
     (folder / name).write_text(content)
     assert f"can't read {name}" in run(f"validate --report '{folder}'", status=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value"),
+    [
+        ("sweep.json", "architecture", '"DIFFERENCE"'),
+        ("sweep.json", "B", "null"),
+        ("sweep.json", "deviation", '"n/a"'),
+        ("calibration.json", "margin", "null"),
+        ("runs/n128-seed0.json", "parameters", '"many"'),
+    ],
+)
+def test_a_field_of_the_wrong_kind_is_damage(run, tmp_path, name, key, value):
+    path = shutil.copytree(STORED, tmp_path / "run") / name
+    path.write_text(re.sub(f'"{key}": [^,\n]+', f'"{key}": {value}', path.read_text()))
+    assert f"can't read {name}" in run(f"validate --report '{tmp_path / 'run'}'", status=2)
 
 
 def test_an_unfinished_or_newer_folder_is_refused(tmp_path):
