@@ -31,6 +31,8 @@ PAGES = {
         "over": "eta",
         "subject_to": "eta <= 1/L",
     },
+    "an exponential rate": {"formula": "exp(-2 pi d/h) + exp(-alpha n h)", "over": "h"},
+    "a finite end": {"formula": "B/(1-gamma) + T sqrt(1-gamma)", "over": "gamma", "large": "T"},
     "a chain": {"chain": "federated-averaging"},
 }
 # From the input event until the frame with the new charts has been painted.

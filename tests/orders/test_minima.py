@@ -232,6 +232,11 @@ def test_orders_stay_where_there_are_orders():
     assert balance("exp(-x n t + n x^2)", "x").cases[0].rate is None
 
 
+def test_a_log_of_n_under_a_root_makes_no_second_term():
+    (case,) = balance("h^2 + sqrt((d + log(n))/(n h))", over="h").cases
+    assert case.minimum is None and case.rate.exponents[0] == sympy.Rational(-2, 5)
+
+
 def test_an_answer_for_all_parameters_is_never_an_expansion(run_json):
     (case,) = run_json(f'balance "{SUB_EXPONENTIAL}" --over x --uniform')["uniform"]
     assert (case["bound"], case["choice"]) == ("exp(-t**2/(2*v))", {"x": "t/v"})

@@ -198,7 +198,7 @@ def has_second_term(problem: Problem) -> bool:
     is_hidden = len(shapes) == 2 and not problem.formula.is_Add  # as in (a + b x^2)/x
     powers = [factor.as_base_exp() for shape in shapes for factor in sympy.Mul.make_args(shape)]
     return (is_hidden and total != problem.formula) or any(
-        base.has(sympy.Add, sympy.log)
+        any(part.has(*problem.variables) for part in base.atoms(sympy.Add, sympy.log))
         or not base.has(*problem.variables)
         or power.has(*problem.variables)
         for base, power in powers
