@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from . import opaque, spelling, tex
 from .display import RELATION, term_end
+from .notation import shown
 from .source import Source
 
 
@@ -261,14 +262,13 @@ def _inner_product(source: Source, text: str, start: int) -> Extent | None:
     while following := _factor_end(source, text, place := _after_thin_space(text, end)):
         factors.append(text[place:following])
         end = following
-    vector = text[start : mark.start()] + text[mark.end() : first]
     if not factors:
         return None
+    vector = text[start : mark.start()] + text[mark.end() : first]
     if mark["bare"] and not (_VECTOR.search(vector) or vector in factors):
         if source.notation and "T" not in source.known and re.match(r"[a-zA-Z]\b|\w_", vector):
-            power = opaque.Quantity("text", text[start:first])
             advice = r" is read as a power. For a transpose, write ^\top."
-            source.notation.notes.append(("Warning: ", power, advice))
+            source.notation.notes.append(("Warning: ", shown(text[start:first]), advice))
         return None
     return Extent(rf"{vector}^\top {text[first:end].strip()}", end, is_compound=True)
 

@@ -102,6 +102,11 @@ def test_any_other_t_is_a_power_with_a_warning_if_in_doubt(typed, means, warns):
     assert any("transpose" in sentence for sentence in reading.sentences) == warns
 
 
+def test_a_warning_that_cannot_be_typeset_stays_text():
+    written = ratecalc.balance(r"w_{\foo}^T x + h/n + 1/h", "h").render("latex")
+    assert r"\textbackslash{}foo" in written
+
+
 def test_a_star_on_a_name_leaves_the_text_latex():
     assert meaning(str(read(r"\frac{RK}{ab} w^*")[0])) == meaning("K*R*w_sup_ast/(a*b)")
 
