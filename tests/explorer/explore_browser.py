@@ -1,10 +1,12 @@
 """Drives the explorer's page in headless Chromium or Firefox, for the tests and the benchmark."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -17,7 +19,6 @@ MISSING = {
     "firefox": "Firefox is not installed (Debian: firefox-esr; conda-forge: geckodriver)",
 }
 _LOCAL = ("data:", "blob:")
-_CLIPBOARD = "navigator.clipboard.readText().then(arguments[0])"
 _WHEN_DRAWN = """
 const done = arguments[0];
 const look = () =>
@@ -108,6 +109,16 @@ class Browser:
         WebDriverWait(self.driver, 30, 0.02).until(lambda _: path.exists() and path.stat().st_size)
         return path
 
+    def copied(self, what):
+        """What a button copies, read once the page says so: Firefox refuses a read mid-write."""
+        self.find(f"#copy-{what.lower()}").send_keys(Keys.ENTER)
+        line = self.find("#copied")
+        WebDriverWait(self.driver, 30, 0.02).until(lambda _: line.text == f"Copied the {what}.")
+        return self.clipboard()
+
+    def clipboard(self):
+        return self.run("return navigator.clipboard.readText()")
+
     def address(self):
         """The page's address, once it has caught up with the controls."""
         self.driver.execute_async_script("setTimeout(arguments[0], 200)")
@@ -118,9 +129,10 @@ class Chromium(Browser):
     def __init__(self, downloads):
         options = webdriver.ChromeOptions()
         options.binary_location, driver = map(_found, PROGRAMS["chromium"])
-        # The sandbox can't start as root.
-        for flag in ("headless=new", "no-sandbox", "host-resolver-rules=MAP * ~NOTFOUND"):
+        for flag in ("headless=new", "host-resolver-rules=MAP * ~NOTFOUND"):
             options.add_argument(f"--{flag}")
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            options.add_argument("--no-sandbox")  # The sandbox can't start as root.
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         super().__init__(webdriver.Chrome(options, webdriver.ChromeService(driver)), downloads)
         saving = {"behavior": "allow", "downloadPath": str(downloads)}
@@ -132,7 +144,7 @@ class Chromium(Browser):
 
     def clipboard(self):
         self.driver.set_permissions("clipboard-read", "granted")
-        return self.driver.execute_async_script(_CLIPBOARD)
+        return super().clipboard()
 
     def messages(self):
         """The console's messages since the last call."""
@@ -172,9 +184,6 @@ class Firefox(Browser):
         self.driver.browsing_context.set_viewport(
             context=self.driver.current_window_handle, viewport={"width": width, "height": height}
         )
-
-    def clipboard(self):
-        return self.driver.execute_async_script(_CLIPBOARD)
 
     def messages(self):
         return [self._logged.pop(0).text for _ in range(len(self._logged))]

@@ -128,13 +128,8 @@ def test_a_slider_follows_the_mouse_and_every_chart_draws_at_1e300(browser, page
 def test_the_buttons_copy_by_keyboard(browser, page, typeset):
     browser.visit(page())
     shown = browser.set({"r": 1})
-
-    def copied(button):
-        browser.find(button).send_keys(Keys.ENTER)
-        return browser.clipboard()
-
-    assert copied("#copy-command") == shown["command"]
-    latex = copied("#copy-latex")
+    assert browser.copied("command") == shown["command"]
+    latex = browser.copied("LaTeX")
     assert rf"\asymp {ratecalc.optimal(1, 3).to_json()['balanced']['rate']['latex']}" in latex
     opening = r"\documentclass{article}\usepackage{amsmath}\begin{document}"
     typeset(opening + f"\n${latex}$\n" + r"\end{document}")
