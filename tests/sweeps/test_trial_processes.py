@@ -63,11 +63,14 @@ def test_a_killed_command_resumes_without_torch_and_with_clean_json():
     Path("code").mkdir()
     Path("code/sibling.py").write_text("print('loading')\ndef error(n, rng): return rng.random()/n")
     Path("code/my.py").write_text(
-        "import os, time, sibling\n"
+        "import os, pathlib, time, sibling\n"
         "def trial(n, rng):\n"
         "    print('{', n); os.system('echo from a shell')\n"
         "    if n == 20 and not os.path.exists('killed'):\n"
-        "        time.sleep(0.2); os.mkdir('killed'); os.kill(os.getppid(), 9)\n"
+        "        stored = pathlib.Path('ratecalc-runs/my-trial-001/trials.jsonl')\n"
+        "        while not stored.exists() or stored.read_text().count('\\n') < 2:\n"
+        "            time.sleep(0.01)\n"
+        "        os.mkdir('killed'); os.kill(os.getppid(), 9)\n"
         "        time.sleep(600)\n"
         "    return sibling.error(n, rng)\n"
         "if __name__ == '__main__': raise SystemExit(1)\n"
