@@ -14,6 +14,7 @@ import sympy
 from sympy.core.evalf import PrecisionExhausted
 
 from ratecalc.errors import InputError
+from ratecalc.threads import HIGH_ROOT
 
 MAX_LENGTH = 2000
 MAX_NESTING = 20
@@ -24,7 +25,6 @@ MAX_UNFACTORED_DIGITS = 40
 
 _LARGEST = 10**MAX_DIGITS
 _SMALL_PRIMES = tuple(sympy.primerange(200))
-_HIGH_ROOT = 24
 _HIGHEST_ROOT = 10**30
 _ROUNDED_DIGITS = 30
 # One level of brackets can hold a maximum of sums of products of powers of a function.
@@ -103,7 +103,7 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     _require_small_power(base, exponent)
     _require_small_logs(exponent)
     number, rest = _split_number(base)
-    if exponent.is_Rational and exponent.q > _HIGH_ROOT and abs(number) not in (0, 1):
+    if exponent.is_Rational and exponent.q > HIGH_ROOT and abs(number) not in (0, 1):
         if exponent.q > _HIGHEST_ROOT:
             raise InputError(_ROOT_TOO_LARGE)
         # sympy would write 12^0.7777 as one root of an integer with thousands of digits.
@@ -192,10 +192,14 @@ def _digits(number: sympy.Expr) -> float:
     return abs(float(sympy.log(size))) / math.log(10) if size else 0.0
 
 
+def holds_too_large_a_number(expr: sympy.Expr) -> bool:
+    return any(max(abs(number.p), number.q) > _LARGEST for number in expr.atoms(sympy.Rational))
+
+
 def _checked(expr: sympy.Expr) -> sympy.Expr:
     if expr.has(sympy.I, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
         raise InputError("a value is not a finite real number")
-    if any(max(abs(number.p), number.q) > _LARGEST for number in expr.atoms(sympy.Rational)):
+    if holds_too_large_a_number(expr):
         raise InputError(TOO_LARGE)
     if expr.is_number and not expr.is_Rational:
         if _depth(expr) > MAX_NESTING:  # the time to evaluate it doubles with each level

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # The engine's variables are one letter with an index, and its open constants end in a star.
 _NAME = re.compile(r"(?<![A-Za-z_'\\`])[b-df-z](?:_\d+)?(?![\w'`])|\w\*(?![\w(*])")
+_HIGH_POWER = 100
 
 
 @contextmanager
@@ -46,6 +47,18 @@ def with_estimates(error: Exception, reading: Reading) -> Exception:
     if not (read_as and isinstance(error, Undecided)):
         return error
     return Undecided(f"{str(error).rstrip('.')}. {' '.join(read_as)}")
+
+
+def with_high_powers(error: Exception, formula: sympy.Expr) -> Exception:
+    """A large number in an exponent may have stopped the search for an exact minimum."""
+    exponents = (power.exp for power in formula.atoms(sympy.Pow, sympy.exp))
+    highest = max((abs(k) for part in exponents for k in part.atoms(sympy.Rational)), default=0)
+    if highest <= _HIGH_POWER or not isinstance(error, Undecided):
+        return error
+    return Undecided(
+        f"{str(error).rstrip('.')}. The {plain(highest)} in an exponent may be too large for an "
+        "exact minimum: try a name in its place"
+    )
 
 
 def _hard_parts(formula: sympy.Expr, varying: Collection[sympy.Symbol]) -> Iterator[sympy.Expr]:

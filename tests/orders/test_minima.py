@@ -3,8 +3,10 @@
 import ast
 import json
 import random
+import re
 from pathlib import Path
 
+import minimum_oracle
 import mpmath
 import pytest
 import sympy
@@ -141,6 +143,18 @@ EXACT = [
         large="t",
     ),
     row("v (1 + x^b) + 1/(n x^t)", lambda x, p: p.v * (1 + x**p.b) + 1 / (p.n * x**p.t)),
+    # Fitted exponents, whose roots and degrees run into the thousands.
+    row(
+        "(1 + 1.234 x^0.3514) v + 5.67 log(N)/x^0.7683",
+        lambda x, p: (
+            (1 + mpf("1.234") * x ** mpf("0.3514")) * p.v
+            + mpf("5.67") * log(p.N) / x ** mpf("0.7683")
+        ),
+    ),
+    row(
+        "exp(5.67 n x - 1.234 t x^0.351473219)",
+        lambda x, p: exp(mpf("5.67") * p.n * x - mpf("1.234") * p.t * x ** mpf("0.351473219")),
+    ),
 ]
 
 
@@ -253,6 +267,41 @@ def test_numbers_get_proved_digits_and_the_case_that_applies(tmp_path):
     for n, wanted in ((4, exp(-8)), (100, exp(mpf(-1) / 2))):
         found = balance("exp(-10 x + n x^2/2)", "x", subject_to="x <= 1", n=n).numeric
         assert mpmath.almosteq(found.asymptotic.value, wanted, 1e-12)
+
+
+def test_fitted_exponents_make_no_long_numbers(run):
+    law = "1.799 + 511.7 N^(-0.3514) + 1935 D^(-0.7683)"
+    as_one_root = sympy.Integer._eval_power
+    (case,) = balance(law, "N, D", subject_to="12 N D = C", large="C").to_json()["cases"]
+    assert sympy.Integer._eval_power is as_one_root
+    s, q = mpf("0.3514"), mpf("0.7683")
+    _, minimum = least(
+        lambda x: mpf("1.799") + mpf("511.7") / x**s + 1935 * (x / 1e6) ** q, 0, None
+    )
+    assert mpmath.almosteq(value(case["minimum"], {"C": mpf(12e6)}), minimum, 1e-20)
+    assert not re.search(r"\d{20}", case["minimum"])
+    (case,) = balance("1/2 + 2^(-0.3514 x) + 3^(0.7683 x)/n", "x").to_json()["cases"]
+    _, minimum = least(lambda x: mpf(1) / 2 + 2 ** (-s * x) + 3 ** (q * x) / 1e9, 0, None)
+    assert mpmath.almosteq(minimum_oracle.value(case["minimum"], {"n": mpf(1e9)}), minimum, 1e-20)
+
+
+def test_a_long_constant_is_rounded_in_the_text_alone():
+    result = balance("exp(-130 x) (1 - 2 x)^(-50)", "x")
+    exact = mpf("1.3") ** 50 * exp(-15)
+    assert mpmath.almosteq(value(result.to_json()["cases"][0]["minimum"], {}), exact, 1e-25)
+    assert f"minimum   {mpmath.nstr(exact, 6)}\n" in str(result)
+    assert "Long constants are rounded" in str(result)
+    assert "rounded" not in str(balance("exp(-13 x) (1 - 2 x)^(-5)", "x"))
+
+
+def test_a_closed_form_past_the_size_limit_gives_way_to_digits_or_advice():
+    (case,) = balance("exp(-2201 x + 2000 (exp(x) - 1))", "x").to_json()["cases"]
+    assert case["claim"] == "digits"
+    assert abs(value(case["minimum"], {}) / (exp(201) * (mpf(2000) / 2201) ** 2201) - 1) < 1e-14
+    with pytest.raises(Undecided, match="2201 in an exponent may be too large"):
+        balance("exp(-2201 x + m (exp(x) - 1))", "x")
+    with pytest.raises(Undecided, match="5608 in an exponent may be too large"):
+        balance("exp(-5608 x + 51 (exp(x) - 1))", "x")  # its minimum is 1e-9034
 
 
 @pytest.mark.parametrize(

@@ -181,6 +181,11 @@ def factored(formula: sympy.Expr, x: sympy.Symbol | None = None) -> sympy.Expr:
         unit, name = abs(sympy.gcd([*own.values()])), sympy.Dummy()
         hidden |= {p: name ** (k / unit) for p, k in own.items() if abs(k / unit) <= MAX_DEGREE}
         meanings[name] = sympy.exp(unit * rest)
+    for part in parts:  # to sympy, exp(0.3514 x) is exp(x/5000)^1757, and that degree is too high
+        times = part.as_base_exp()[1].as_coeff_Mul(rational=True)[0]
+        if part not in hidden and abs(times.p) > MAX_DEGREE:
+            hidden[part] = name = sympy.Dummy()
+            meanings[name] = part
     top, bottom = map(sympy.factor, lowest_terms(formula.xreplace(hidden)))
     found = sympy.Mul(top, 1 / bottom).xreplace(meanings)
     return sympy.Mul(*sympy.Mul.make_args(found))

@@ -13,6 +13,7 @@ import sympy
 
 from ratecalc.errors import Undecided
 from ratecalc.formulas.evaluate import value_at
+from ratecalc.formulas.size_limits import MAX_DIGITS, holds_too_large_a_number
 from ratecalc.orders.algebra.constant_signs import ConstantSigns, factored
 from ratecalc.orders.proof.checker import InvalidCertificate
 from ratecalc.orders.proof.minimum_certificate import (
@@ -104,10 +105,14 @@ def _stage(
 def _candidates(formula: sympy.Expr, domain: ChoiceDomain, signs: ConstantSigns) -> Iterator[Stage]:
     x, (low, high) = domain.variable, domain.allowed
     one = sympy.S.One
+    is_numeric = formula.free_symbols.union(low.free_symbols, high.free_symbols) == {x}
 
     def valued(stage: Stage) -> Iterator[Stage]:
         """With its value made tidy or, should the checker not see that to be the same, as it is."""
         put = formula.xreplace({x: stage.point})
+        if holds_too_large_a_number(put):  # as (k/m)^k is, for k in the thousands
+            yield from _by_bisection(stage, formula) if is_numeric and stage.place == "zero" else ()
+            return
         with suppress(Undecided):
             if stage.point != sympy.oo and signs.is_real(put):
                 yield from (replace(stage, value=v) for v in dict.fromkeys([tidy(put, signs), put]))
@@ -120,7 +125,6 @@ def _candidates(formula: sympy.Expr, domain: ChoiceDomain, signs: ConstantSigns)
     if signs.of(weight.as_independent(x, as_Add=False)[0]) < 0:
         weight, core = -weight, -core
     zero = next((z for z in zeros(core, x, signs) if _is_between(z, domain, signs)), None)
-    is_numeric = formula.free_symbols.union(low.free_symbols, high.free_symbols) == {x}
     seen = {sympy.sign(value) for value in _sampled(core, domain.allowed, x, signs)} - {0}
     if zero is None and len(seen) == 1:
         place: Place = "low" if 1 in seen else "high"
@@ -224,7 +228,7 @@ def _over_each_term(
 
 
 def _by_bisection(stage: Stage, formula: sympy.Expr) -> Iterator[Stage]:
-    """With numbers for all parameters, a zero that has no closed form is pinned down."""
+    """With numbers for all parameters, a zero is pinned down without a closed form."""
     x, (start, stop) = stage.domain.variable, stage.domain.natural
 
     def point(t: sympy.Rational) -> sympy.Expr:
@@ -243,5 +247,7 @@ def _by_bisection(stage: Stage, formula: sympy.Expr) -> Iterator[Stage]:
         middle = (low + high) / 2
         low, high = (low, middle) if is_past(middle) else (middle, high)
     found = sympy.Rational(str(point(low).evalf(32)))
-    value = sympy.Rational(str(formula.xreplace({x: found}).evalf(DIGITS)))
-    yield replace(stage, place="near", point=found, value=value, radius=found / 10**30)
+    digits = formula.xreplace({x: found}).evalf(DIGITS)
+    if digits and abs(mpmath.log10(abs(digits))) < MAX_DIGITS - DIGITS:
+        value = sympy.Rational(str(digits))
+        yield replace(stage, place="near", point=found, value=value, radius=found / 10**30)

@@ -21,6 +21,7 @@ from ratecalc.render import json_values
 from ratecalc.render.document import Block, Line, Math, Proof, Tabular, decimal, math, say
 
 MINIMUM = Math("minimum", r"\min")
+_LONGEST_EXACT_NUMBER, _ROUNDED_DIGITS = 40, 6
 _MEANINGS = {
     "equality": "That is an equality, and no other choice does as well.",
     "expansion": "That is an expansion with exact constants, and the order of what remains.",
@@ -28,7 +29,7 @@ _MEANINGS = {
     "order": "That is the order of the minimum: it holds within a constant factor.",
     "log expansion": "That is not the order of the minimum, which was not found. Only its log is:",
     "infimum": "That is an infimum, and there is no minimiser.",
-    "digits": "No closed form was found. That value is proved to a relative error of 1e-14.",
+    "digits": "No short closed form was found. That value is proved to a relative error of 1e-14.",
 }
 
 
@@ -59,6 +60,9 @@ def blocks(case: Case, problem: Problem, explain: bool) -> list[Block]:
     if case.rate and not (case.has_constant_rate or case.certificate):
         rows.append(["rate", math(case.rate)])
     found = [Tabular(rows), say(_MEANINGS[minimum.claim])]
+    formulas = (*minimum.terms, *case.minimiser.values())
+    if any(_long_constant(formula, minimum) for formula in formulas):
+        found.append(say(f"Long constants are rounded to {_ROUNDED_DIGITS} digits here."))
     found += view.remarks(case, problem) if hasattr(view, "remarks") else []
     return [*found, Proof(view.proof(case, problem))] if explain else found
 
@@ -76,7 +80,27 @@ def _shown(formula: sympy.Expr, minimum: Minimum, large: sympy.Symbol) -> Math:
             return decimal(value_at(formula, {}), DIGITS)
     if hasattr(view := _view(minimum), "shown"):
         return view.shown(formula, large)
-    return rooted(formula, large=large)
+    if not (split := _long_constant(formula, minimum)):
+        return rooted(formula, large=large)
+    number = decimal(value_at(split[0], {}), _ROUNDED_DIGITS)
+    return number if split[1] == 1 else _times(number, split[1], large)
+
+
+def _long_constant(formula: sympy.Expr, minimum: Minimum) -> tuple[sympy.Expr, sympy.Expr] | None:
+    """A factor that is a number too long to read, and the rest."""
+    if minimum.claim == "digits" or hasattr(_view(minimum), "shown"):
+        return None
+    factors = sympy.sift(sympy.Mul.make_args(formula), lambda part: part.is_number, binary=True)
+    number, rest = (sympy.Mul(*part) for part in factors)
+    return (number, rest) if len(math(number).text) > _LONGEST_EXACT_NUMBER else None
+
+
+def _times(number: Math, rest: sympy.Expr, large: sympy.Symbol) -> Math:
+    shown = rooted(rest, large=large)
+    if rest.is_Add:
+        shown = Math(f"({shown.text})", rf"\left({shown.latex}\right)")
+    text, latex = ("*", r"\cdot ") if shown.text[0].isdigit() else (" ", r"\,")
+    return Math(number.text + text + shown.text, number.latex + latex + shown.latex)
 
 
 def rooted(*parts: sympy.Expr | Math | str | int, large: sympy.Symbol) -> Math:
