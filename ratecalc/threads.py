@@ -40,6 +40,17 @@ def _roots_by_primes() -> Iterator[None]:
     """
     import sympy
 
+    before, sympy.Integer._eval_power = sympy.Integer._eval_power, _power_by_primes()
+    try:
+        yield
+    finally:
+        sympy.Integer._eval_power = before
+
+
+@functools.cache  # Or a call within a call would wrap the method again, and factorise twice.
+def _power_by_primes() -> Callable[..., Any]:
+    import sympy
+
     as_one_root = sympy.Integer._eval_power
 
     def by_primes(base: sympy.Integer, exponent: sympy.Expr) -> Any:
@@ -49,8 +60,4 @@ def _roots_by_primes() -> Iterator[None]:
                 return sympy.Mul(*(sympy.Pow(p, k * exponent) for p, k in primes.items()))
         return as_one_root(base, exponent)
 
-    sympy.Integer._eval_power = by_primes
-    try:
-        yield
-    finally:
-        sympy.Integer._eval_power = as_one_root
+    return by_primes

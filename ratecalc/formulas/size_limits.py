@@ -86,7 +86,7 @@ def multiply(factors: Sequence[sympy.Expr]) -> sympy.Expr:
     # All at once, because sympy would multiply out the first two factors of 2 (a + b) c.
     numbers, others = sympy.S.One, []
     for factor in factors:
-        number, rest = _split_number(factor)
+        number, rest = split_number(factor)
         _require_mergeable_roots(numbers, number)
         numbers = _checked(numbers * number)
         others.append(rest)
@@ -102,7 +102,7 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
         _require_real_power(base, exponent)
     _require_small_power(base, exponent)
     _require_small_logs(exponent)
-    number, rest = _split_number(base)
+    number, rest = split_number(base)
     if exponent.is_Rational and exponent.q > HIGH_ROOT and abs(number) not in (0, 1):
         if exponent.q > _HIGHEST_ROOT:
             raise InputError(_ROOT_TOO_LARGE)
@@ -169,7 +169,7 @@ def _roundable(number: sympy.Expr) -> sympy.Expr:
     return value
 
 
-def _split_number(expr: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
+def split_number(expr: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
     """The product of the factors that are numbers, and the product of the others."""
     if expr.is_number:
         return expr, sympy.S.One
@@ -228,7 +228,7 @@ def _require_small_power(base: sympy.Expr, exponent: sympy.Expr) -> None:
     constant = exponent if exponent.is_number else exponent.as_coeff_Add()[0]
     # Each term of a sum counts, because a common factor may later be taken out of it.
     for term in {base, *sympy.Add.make_args(base)}:
-        for number in sympy.Mul.make_args(_split_number(term)[0]):
+        for number in sympy.Mul.make_args(split_number(term)[0]):
             if abs(_estimate(constant)) * _digits(number) > MAX_DIGITS + 1:
                 raise InputError(TOO_LARGE)
             if number.is_Rational and not constant.is_Integer and number != 0:
@@ -242,7 +242,7 @@ def _require_small_logs(exponent: sympy.Expr) -> None:
         for log in logs:
             coefficient = term.as_coeff_Mul(rational=True)[0]
             _require_small_power(log.args[0], coefficient)
-            number = _split_number(log.args[0])[0]
+            number = split_number(log.args[0])[0]
             if min(coefficient.q, _HIGHEST_ROOT) * _digits(number) > 10 * MAX_DIGITS:
                 raise InputError(_ROOT_TOO_LARGE)
 

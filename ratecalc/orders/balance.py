@@ -38,7 +38,7 @@ from .minima import answer as minima
 from .posing import Posed, require_present
 from .problem import Problem
 from .proof.checker import InvalidCertificate
-from .refusals import with_estimates, with_high_powers
+from .refusals import with_hints
 from .solve.answer import answer, cases_of
 from .solve.case import Case, Limit
 from .solve.finite_ends import with_own_variables
@@ -164,7 +164,7 @@ def balance(
         else:
             problem, cases = _beyond_orders(problem, facts, crossings, reading.is_order_only)
         if not cases:
-            raise with_estimates(with_high_powers(error, problem.formula), reading) from None
+            raise with_hints(error, problem.formula, reading) from None
         if chosen and isinstance(problem, minima.NaturalProblem):
             raise Undecided(
                 "`at` judges a choice by its order, and this bound needs its constants; leave it "
@@ -317,7 +317,7 @@ def _for_all_parameters(posed: Posed, focus: sympy.Symbol, may_expand: bool) -> 
     except (Undecided, InputError) as error:
         problem, uniform = minima.NaturalProblem.like(problem), ()
         if reading.is_order_only or not (cases := minima.minimum_cases(problem, facts, may_expand)):
-            raise with_estimates(with_high_powers(error, problem.formula), reading) from None
+            raise with_hints(error, problem.formula, reading) from None
     if uniform and not reading.is_order_only:
         # Of one product such as (1 + x)^k/x^j, a factor that depends on k is the whole answer.
         is_vague = len(problem.terms) == 1 and any(case.depends_on for case in uniform)

@@ -41,24 +41,17 @@ def in_own_terms(
         raise Undecided(f"{named} {verb} outside the supported formulas here") from None
 
 
-def with_estimates(error: Exception, reading: Reading) -> Exception:
-    """A refusal that may name m^(m+1/2) must say that this is how m! was read."""
-    read_as = [line for line in reading.sentences if "which has the same order" in line]
-    if not (read_as and isinstance(error, Undecided)):
-        return error
-    return Undecided(f"{str(error).rstrip('.')}. {' '.join(read_as)}")
-
-
-def with_high_powers(error: Exception, formula: sympy.Expr) -> Exception:
-    """A large number in an exponent may have stopped the search for an exact minimum."""
+def with_hints(error: Exception, formula: sympy.Expr, reading: Reading) -> Exception:
+    """A refusal names a large number in an exponent, and says if m! was read as m^(m+1/2)."""
+    hints = [line for line in reading.sentences if "which has the same order" in line]
     exponents = (power.exp for power in formula.atoms(sympy.Pow, sympy.exp))
     highest = max((abs(k) for part in exponents for k in part.atoms(sympy.Rational)), default=0)
-    if highest <= _HIGH_POWER or not isinstance(error, Undecided):
+    if highest > _HIGH_POWER:
+        advice = "may be too large for an exact minimum: try a name in its place"
+        hints.insert(0, f"The {plain(highest)} in an exponent {advice}{'.' if hints else ''}")
+    if not (hints and isinstance(error, Undecided)):
         return error
-    return Undecided(
-        f"{str(error).rstrip('.')}. The {plain(highest)} in an exponent may be too large for an "
-        "exact minimum: try a name in its place"
-    )
+    return Undecided(f"{str(error).rstrip('.')}. {' '.join(hints)}")
 
 
 def _hard_parts(formula: sympy.Expr, varying: Collection[sympy.Symbol]) -> Iterator[sympy.Expr]:

@@ -269,7 +269,7 @@ def test_numbers_get_proved_digits_and_the_case_that_applies(tmp_path):
         assert mpmath.almosteq(found.asymptotic.value, wanted, 1e-12)
 
 
-def test_fitted_exponents_make_no_long_numbers(run):
+def test_fitted_exponents_make_no_long_numbers():
     law = "1.799 + 511.7 N^(-0.3514) + 1935 D^(-0.7683)"
     as_one_root = sympy.Integer._eval_power
     (case,) = balance(law, "N, D", subject_to="12 N D = C", large="C").to_json()["cases"]

@@ -144,8 +144,8 @@ def times(factor: sympy.Expr, quantity: Math | sympy.Expr) -> Math:
     if factor == 1:
         return math(quantity)
     if _is_short(factor) and factor.q > 1:
-        return _scaled(_fraction(str(factor.p), number(sympy.Integer(factor.q))), math(quantity))
-    return _scaled(number(factor), math(quantity))
+        return scaled(_fraction(str(factor.p), number(sympy.Integer(factor.q))), math(quantity))
+    return scaled(number(factor), math(quantity))
 
 
 def over(quantity: Math | sympy.Expr, factor: sympy.Expr) -> Math:
@@ -155,14 +155,14 @@ def over(quantity: Math | sympy.Expr, factor: sympy.Expr) -> Math:
         return times(1 / factor, shown)
     if shown.text.replace("_", "").isalnum() and "e" not in scale.text:
         return Math(f"{shown.text}/{scale.text}", f"{shown.latex}/{scale.latex}")
-    return _scaled(_fraction("1", scale), shown)
+    return scaled(_fraction("1", scale), shown)
 
 
 def _fraction(top: str, bottom: Math) -> Math:
     return Math(f"({top}/{bottom.text})", rf"\frac{{{top}}}{{{bottom.latex}}}")
 
 
-def _scaled(scale: Math, quantity: Math) -> Math:
+def scaled(scale: Math, quantity: Math) -> Math:
     if quantity.text == "1":
         return Math(scale.text.strip("()"), scale.latex)
     if quantity.text[0].isdigit() or quantity.latex[0].isdigit():

@@ -12,6 +12,7 @@ import mpmath
 import sympy
 
 from ratecalc.formulas.evaluate import value_at
+from ratecalc.formulas.size_limits import split_number
 from ratecalc.orders.algebra.factored_constants import grouped, product
 from ratecalc.orders.algebra.powers import Powers
 from ratecalc.orders.problem import Problem
@@ -19,6 +20,7 @@ from ratecalc.orders.proof.minimum_certificate import DIGITS
 from ratecalc.orders.solve.case import Case, Minimum
 from ratecalc.render import json_values
 from ratecalc.render.document import Block, Line, Math, Proof, Tabular, decimal, math, say
+from ratecalc.render.views.bounds.proof_text import scaled
 
 MINIMUM = Math("minimum", r"\min")
 _LONGEST_EXACT_NUMBER, _ROUNDED_DIGITS = 40, 6
@@ -61,7 +63,7 @@ def blocks(case: Case, problem: Problem, explain: bool) -> list[Block]:
         rows.append(["rate", math(case.rate)])
     found = [Tabular(rows), say(_MEANINGS[minimum.claim])]
     formulas = (*minimum.terms, *case.minimiser.values())
-    if any(_long_constant(formula, minimum) for formula in formulas):
+    if any(_is_rounded(formula, minimum) for formula in formulas):
         found.append(say(f"Long constants are rounded to {_ROUNDED_DIGITS} digits here."))
     found += view.remarks(case, problem) if hasattr(view, "remarks") else []
     return [*found, Proof(view.proof(case, problem))] if explain else found
@@ -80,27 +82,20 @@ def _shown(formula: sympy.Expr, minimum: Minimum, large: sympy.Symbol) -> Math:
             return decimal(value_at(formula, {}), DIGITS)
     if hasattr(view := _view(minimum), "shown"):
         return view.shown(formula, large)
-    if not (split := _long_constant(formula, minimum)):
+    if not _is_rounded(formula, minimum):
         return rooted(formula, large=large)
-    number = decimal(value_at(split[0], {}), _ROUNDED_DIGITS)
-    return number if split[1] == 1 else _times(number, split[1], large)
-
-
-def _long_constant(formula: sympy.Expr, minimum: Minimum) -> tuple[sympy.Expr, sympy.Expr] | None:
-    """A factor that is a number too long to read, and the rest."""
-    if minimum.claim == "digits" or hasattr(_view(minimum), "shown"):
-        return None
-    factors = sympy.sift(sympy.Mul.make_args(formula), lambda part: part.is_number, binary=True)
-    number, rest = (sympy.Mul(*part) for part in factors)
-    return (number, rest) if len(math(number).text) > _LONGEST_EXACT_NUMBER else None
-
-
-def _times(number: Math, rest: sympy.Expr, large: sympy.Symbol) -> Math:
+    number, rest = split_number(formula)
     shown = rooted(rest, large=large)
     if rest.is_Add:
         shown = Math(f"({shown.text})", rf"\left({shown.latex}\right)")
-    text, latex = ("*", r"\cdot ") if shown.text[0].isdigit() else (" ", r"\,")
-    return Math(number.text + text + shown.text, number.latex + latex + shown.latex)
+    return scaled(decimal(value_at(number, {}), _ROUNDED_DIGITS), shown)
+
+
+def _is_rounded(formula: sympy.Expr, minimum: Minimum) -> bool:
+    """Whether its constant factor is too long to read, and is not shown in another way."""
+    if minimum.claim == "digits" or hasattr(_view(minimum), "shown"):
+        return False
+    return len(math(split_number(formula)[0]).text) > _LONGEST_EXACT_NUMBER
 
 
 def rooted(*parts: sympy.Expr | Math | str | int, large: sympy.Symbol) -> Math:
